@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hclcty "github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+)
+
+var scope = &hcl.EvalContext{
+	Variables: map[string]hclcty.Value{"unknown": hclcty.DynamicVal},
+	Functions: map[string]function.Function{"jsonencode": stdlib.JSONEncodeFunc},
+}
+
+// Parse reads an HCL body without a schema. The result is an object that has
+// only what the text names, with a tuple of objects for each kind of block.
+func Parse(text string) (cty.Value, error) {
+	file, diags := hclsyntax.ParseConfig([]byte(text+"\n"), "body", hcl.InitialPos)
+	if diags.HasErrors() {
+		return cty.NilVal, diags
+	}
+	return evaluate(file.Body.(*hclsyntax.Body))
+}
+
+func evaluate(body *hclsyntax.Body) (cty.Value, error) {
+	attrs := map[string]cty.Value{}
+	for name, a := range body.Attributes {
+		v, diags := a.Expr.Value(scope)
+		if diags.HasErrors() {
+			return cty.NilVal, diags
+		}
+		attrs[name] = fromHCL(v)
+	}
+	blocks := map[string][]cty.Value{}
+	for _, b := range body.Blocks {
+		if _, ok := attrs[b.Type]; ok {
+			return cty.NilVal, fmt.Errorf("%s: %s is given as both an attribute and a block", b.TypeRange, b.Type)
+		}
+		if len(b.Labels) > 0 {
+			return cty.NilVal, fmt.Errorf("%s: %s has a label: give only the body of the block", b.TypeRange, b.Type)
+		}
+		v, err := evaluate(b.Body)
+		if err != nil {
+			return cty.NilVal, err
+		}
+		blocks[b.Type] = append(blocks[b.Type], v)
+	}
+	for name, elems := range blocks {
+		attrs[name] = cty.TupleVal(elems)
+	}
+	return cty.ObjectVal(attrs), nil
+}
+
+// fromHCL converts from the cty that HCL uses to the fork that the SDK uses.
+func fromHCL(v hclcty.Value) cty.Value {
+	switch t := v.Type(); {
+	case !v.IsKnown():
+		return cty.DynamicVal
+	case v.IsNull():
+		return cty.NullVal(cty.DynamicPseudoType)
+	case t == hclcty.String:
+		return cty.StringVal(v.AsString())
+	case t == hclcty.Number:
+		return cty.NumberVal(v.AsBigFloat())
+	case t == hclcty.Bool:
+		return cty.BoolVal(v.True())
+	case t.IsObjectType() || t.IsMapType():
+		attrs := map[string]cty.Value{}
+		for name, e := range v.AsValueMap() {
+			attrs[name] = fromHCL(e)
+		}
+		return cty.ObjectVal(attrs)
+	}
+	var elems []cty.Value
+	for _, e := range v.AsValueSlice() {
+		elems = append(elems, fromHCL(e))
+	}
+	return cty.TupleVal(elems)
+}
