@@ -121,8 +121,51 @@ func settled(key, old, new string, d *schema.ResourceData) bool {
 	if d.Id() == "" && (old == "" || isCount(key)) {
 		return false
 	}
-	_, is := lookup(d.GetRawConfig(), key)
-	return is != unknown
+	v, is := lookup(d.GetRawConfig(), key)
+	// One unknown element makes the SDK treat a whole map as unknown.
+	return is != unknown && (!strings.HasSuffix(key, ".%") || v.IsWhollyKnown())
+}
+
+// attributeKey returns the key of the innermost attribute that key is, or is an
+// element or the count of.
+func attributeKey(key string, d *schema.ResourceData) string {
+	all := levels(key, d)
+	if last := all[len(all)-1]; !last.typ.IsObjectType() {
+		return last.key
+	}
+	return key
+}
+
+// rawChange returns the state and configuration of a whole attribute. It
+// reports false unless the attribute's block exists on both sides, outside any
+// set, and the configuration is wholly known.
+func rawChange(attribute string, d *schema.ResourceData) (state, config cty.Value, ok bool) {
+	state, was := lookup(d.GetRawState(), attribute)
+	config, is := lookup(d.GetRawConfig(), attribute)
+	return state, config, d.Id() != "" && was == present && is == present && config.IsWhollyKnown()
+}
+
+// elements returns the elements of a collection; a null one has none.
+func elements(v cty.Value) []cty.Value {
+	if v.IsNull() {
+		return nil
+	}
+	return v.AsValueSlice()
+}
+
+// text spells a known primitive as the SDK does, and null as the zero value.
+func text(v cty.Value) string {
+	switch t := v.Type(); {
+	case t == cty.Bool:
+		return strconv.FormatBool(!v.IsNull() && v.True())
+	case t == cty.Number && v.IsNull():
+		return "0"
+	case t == cty.Number:
+		return v.AsBigFloat().Text('f', -1)
+	case v.IsNull():
+		return ""
+	}
+	return v.AsString()
 }
 
 // respellable reports whether old and new are two values of one thing, and not

@@ -9,6 +9,9 @@ import "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 type Relation struct {
 	name  string
 	match func(old, new string, sibling Siblings) bool
+	// bucket, if set, gives values that can match the same text, so that
+	// Unordered need not try every pair.
+	bucket func(string) string
 }
 
 // Siblings returns the planned value of an attribute near the one being
@@ -24,7 +27,7 @@ func noSiblings(string) string { return "" }
 // The name describes the relation in documentation.
 func OneWay(name string, match func(old, new string) bool) Relation {
 	must(match != nil, "OneWay(%q): the function is nil", name)
-	return Relation{name, func(old, new string, _ Siblings) bool { return match(old, new) }}
+	return Relation{name: name, match: func(old, new string, _ Siblings) bool { return match(old, new) }}
 }
 
 // OneWayWithSiblings is [OneWay] for a match that completes the configured
@@ -32,7 +35,7 @@ func OneWay(name string, match func(old, new string) bool) Relation {
 // supplies them; under [Relation.Equal] every sibling is "".
 func OneWayWithSiblings(name string, match func(old, new string, sibling Siblings) bool) Relation {
 	must(match != nil, "OneWayWithSiblings(%q): the function is nil", name)
-	return Relation{name, match}
+	return Relation{name: name, match: match}
 }
 
 // Equal reports whether the state old satisfies the configured value new.
@@ -53,20 +56,24 @@ func (r Relation) Suppress(key, old, new string, d *schema.ResourceData) bool {
 	if old == new || !respellable(key, old, new, d) {
 		return false
 	}
+	return r.equalAt(key, old, new, d) && (!refreshing(key, new, d) || r.equalAt(key, new, old, d))
+}
+
+// equalAt compares with the siblings of the attribute at key.
+func (r Relation) equalAt(key, old, new string, d *schema.ResourceData) bool {
 	known := true
-	sibling := func(name string) string {
+	equal := r.EqualWithSiblings(old, new, func(name string) string {
 		value, is := readSibling(key, name, d)
 		known = known && is != unknown
 		return value
-	}
-	return r.EqualWithSiblings(old, new, sibling) &&
-		(!refreshing(key, new, d) || r.EqualWithSiblings(new, old, sibling)) && known
+	})
+	return equal && known
 }
 
 // Reverse returns the relation with its sides exchanged, for an API that
 // reports the less specific form: a name where the configuration has a link.
 func (r Relation) Reverse() Relation {
-	return Relation{"reverse of " + r.String(), func(old, new string, sibling Siblings) bool {
+	return Relation{name: "reverse of " + r.String(), bucket: r.bucket, match: func(old, new string, sibling Siblings) bool {
 		return r.EqualWithSiblings(new, old, sibling)
 	}}
 }

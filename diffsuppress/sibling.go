@@ -61,7 +61,13 @@ func readSibling(key, name string, d *schema.ResourceData) (string, presence) {
 		if name == "id" && block.key == "" {
 			return d.Id(), present
 		}
-		value, ok := descend(plannedBlocks.get(d, block.key, func() any { return d.Get(block.key) }), name)
+		var attributes any
+		if configured(d) {
+			attributes = plannedBlocks.get(d, block.key, func() any { return d.Get(block.key) })
+		} else {
+			attributes = map[string]any{first: d.Get(strings.TrimPrefix(block.key+"."+first, "."))}
+		}
+		value, ok := descend(attributes, name)
 		switch {
 		case !ok:
 			return "", absent
