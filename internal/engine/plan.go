@@ -36,7 +36,8 @@ type Plan struct {
 	// the new resource.
 	Planned cty.Value
 	// Changed holds the sorted paths at which the provider's first answer
-	// differs from the prior state. It is empty for a create.
+	// differs from the prior state, counting a null that the SDK turns into
+	// a zero value inside a changed block. It is empty for a create.
 	Changed []string
 	// Replace holds the sorted paths that force replacement.
 	Replace     []string
