@@ -1,0 +1,100 @@
+package gcetest
+
+import (
+	"cmp"
+	"net/netip"
+	"slices"
+
+	"google.golang.org/api/compute/v1"
+)
+
+// ephemeralPool is set aside for tests by RFC 2544.
+var ephemeralPool = netip.MustParsePrefix("198.18.0.0/15")
+
+func isEphemeral(ip string) bool {
+	addr, err := netip.ParseAddr(ip)
+	return err == nil && ephemeralPool.Contains(addr)
+}
+
+// leaseAddress gives a running machine an ephemeral address if it has none, and
+// takes it from any other.
+func (c *Cloud) leaseAddress(access *compute.AccessConfig, status string) {
+	if status == running && access.NatIP == "" {
+		n := c.next()
+		access.NatIP = netip.AddrFrom4([4]byte{198, 18 | byte(n>>16)&1, byte(n >> 8), byte(n)}).String()
+	} else if status != running && isEphemeral(access.NatIP) {
+		access.NatIP = ""
+	}
+}
+
+func (c *Cloud) addAccess(p place, nic *compute.NetworkInterface, access *compute.AccessConfig, status string) *failure {
+	const field = "resource.natIP"
+	taken := func(other *compute.NetworkInterface) bool {
+		return slices.ContainsFunc(other.AccessConfigs, func(a *compute.AccessConfig) bool { return a.NatIP == access.NatIP })
+	}
+	switch ip := access.NatIP; {
+	case len(nic.AccessConfigs) > 0:
+		return badRequest("At most one access config currently supported.")
+	case ip == "":
+	case !isIPv4(ip) || isEphemeral(ip):
+		return invalid(field, ip, "The specified external IP address '"+ip+"' was not found in region '"+p.regionName()+"'.")
+	case c.anyInterface(taken):
+		return invalid(field, ip, "The specified external IP address is already in use.")
+	}
+	access.Kind, access.Name = "compute#accessConfig", cmp.Or(access.Name, "external-nat")
+	access.Type, access.NetworkTier = cmp.Or(access.Type, "ONE_TO_ONE_NAT"), cmp.Or(access.NetworkTier, "PREMIUM")
+	c.leaseAddress(access, status)
+	nic.AccessConfigs = []*compute.AccessConfig{access}
+	return checkAccess(access)
+}
+
+func checkAccess(access *compute.AccessConfig) *failure {
+	if access.PublicPtrDomainName != "" && !access.SetPublicPtr {
+		return invalid("resource.publicPtrDomainName", access.PublicPtrDomainName, "Can be set only if setPublicPtr is enabled.")
+	}
+	return cmp.Or(
+		oneOf("resource.type", access.Type, "ONE_TO_ONE_NAT"),
+		oneOf("resource.networkTier", access.NetworkTier, "PREMIUM", "STANDARD", "FIXED_STANDARD"),
+	)
+}
+
+func addAccessConfig(c *Cloud, r *request, spec *compute.Instance) *failure {
+	var in compute.AccessConfig
+	nic, _, f := c.findInterface(r, spec)
+	if f = cmp.Or(f, decode(r, &in)); f != nil {
+		return f
+	}
+	return c.addAccess(r.place, nic, &in, spec.Status)
+}
+
+func deleteAccessConfig(c *Cloud, r *request, spec *compute.Instance) *failure {
+	nic, _, f := c.findInterface(r, spec)
+	if f = cmp.Or(f, r.need("accessConfig")); f != nil {
+		return f
+	}
+	if name := r.Params.Get("accessConfig"); len(nic.AccessConfigs) == 0 || nic.AccessConfigs[0].Name != name {
+		return invalid("accessConfig", name, "No access config found with that name.")
+	}
+	nic.AccessConfigs = nil
+	return nil
+}
+
+// updateAccessConfig patches the PTR record. An address or tier needs a new config.
+func updateAccessConfig(c *Cloud, r *request, spec *compute.Instance) *failure {
+	nic, _, f := c.findInterface(r, spec)
+	if f != nil {
+		return f
+	}
+	if len(nic.AccessConfigs) == 0 {
+		return badRequest("The network interface has no access config.")
+	}
+	was, access := nic.AccessConfigs[0], copyOf(nic.AccessConfigs[0])
+	if f := decode(r, access); f != nil {
+		return f
+	}
+	if access.Name != was.Name || access.NatIP != was.NatIP || access.NetworkTier != was.NetworkTier {
+		return badRequest("The name, address and network tier of an access config cannot be updated.")
+	}
+	nic.AccessConfigs = []*compute.AccessConfig{access}
+	return checkAccess(access)
+}
