@@ -7,6 +7,8 @@ import (
 	"math"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/inplace/inplace/internal/document"
 )
 
 // MaxSize is the length in bytes of the longest value that is compared by
@@ -20,8 +22,8 @@ type Equivalence struct {
 	canonical func(string) (string, bool)
 	// same, if set, answers as comparing canonical forms would, but faster.
 	same func(old, new string) bool
-	// explain, if set, locates a difference inside a document.
-	explain func(old, new string) Difference
+	// format is set if the values are documents.
+	format *document.Format
 }
 
 // Canonical returns the Equivalence under which two strings are equal if form

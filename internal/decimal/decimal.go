@@ -56,12 +56,25 @@ func CutDigits(s string) (digits, rest string) {
 	return s[:i], s[i:]
 }
 
-// String returns the canonical spelling, such as "-15e-1".
+// MaxPlain is the most zeros that String writes to avoid an exponent.
+const MaxPlain = 32
+
+// String returns the canonical spelling: the shortest one without an exponent,
+// such as "-1.5", or else one like "15e99".
 func (n Number) String() string {
-	if n.Digits == "" {
+	var s string
+	switch point := int64(len(n.Digits)) + n.Exp; {
+	case n.Digits == "":
 		return "0"
+	case n.Exp > MaxPlain || point < -MaxPlain:
+		s = n.Digits + "e" + strconv.FormatInt(n.Exp, 10)
+	case n.Exp >= 0:
+		s = n.Digits + strings.Repeat("0", int(n.Exp))
+	case point > 0:
+		s = n.Digits[:point] + "." + n.Digits[point:]
+	default:
+		s = "0." + strings.Repeat("0", int(-point)) + n.Digits
 	}
-	s := n.Digits + "e" + strconv.FormatInt(n.Exp, 10)
 	if n.Negative {
 		return "-" + s
 	}

@@ -1,0 +1,166 @@
+package document
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
+	"slices"
+)
+
+// A writer builds a value. After an error its output is meaningless.
+type writer struct {
+	buf []byte
+	err error
+	// verbatim keeps the order of bags and sets and the case of names, so that a
+	// difference can be reported as the user wrote it.
+	verbatim bool
+	depth    int
+	items    []item // of every open container, innermost last
+
+	order   []uint64
+	scratch []byte
+}
+
+// An item is an element, or a key with its value, that close may move or drop.
+type item struct {
+	start, end uint32
+	dropped    bool
+}
+
+// A mark is where an open container starts, in buf and in items.
+type mark struct{ start, items int }
+
+func (w *writer) reset(verbatim bool) {
+	w.buf, w.items, w.err, w.verbatim, w.depth = w.buf[:0], w.items[:0], nil, verbatim, 0
+}
+
+func (w *writer) fail(err error) {
+	if w.err == nil {
+		w.err = err
+	}
+}
+
+// descend enters a level of nesting, if it may. The caller decrements depth.
+func (w *writer) descend() bool {
+	if w.depth++; w.depth > MaxDepth {
+		w.fail(errDepth)
+	}
+	if len(w.buf) > maxForm {
+		w.fail(errExpansion)
+	}
+	return w.err == nil
+}
+
+func writeScalar[T string | []byte](w *writer, k kind, text T) {
+	n := len(text)
+	w.buf = append(append(w.buf, byte(k), byte(n), byte(n>>8), byte(n>>16), byte(n>>24)), text...)
+}
+
+func (w *writer) name(text []byte) {
+	writeScalar(w, kindName, text)
+	if w.verbatim {
+		return
+	}
+	text = w.buf[len(w.buf)-len(text):]
+	for i, c := range text {
+		if c == '/' {
+			break
+		}
+		if c-'A' <= 'Z'-'A' {
+			text[i] = c + 'a' - 'A'
+		}
+	}
+}
+
+func (w *writer) open(k kind) mark {
+	m := mark{len(w.buf), len(w.items)}
+	w.buf = append(w.buf, byte(k), 0, 0, 0, 0)
+	return m
+}
+
+// add records what was written since start as an item of the innermost
+// container. A container that keeps everything in order need record none.
+func (w *writer) add(start int, dropped bool) {
+	w.items = append(w.items, item{uint32(start), uint32(len(w.buf)), dropped})
+}
+
+func (w *writer) close(m mark) {
+	if items := w.items[m.items:]; w.err == nil && (len(items) > 1 || len(items) == 1 && items[0].dropped) {
+		w.arrange(kind(w.buf[m.start]), m.start+headerSize, items)
+	}
+	w.items = w.items[:m.items]
+	w.seal(m.start)
+}
+
+// seal sets the length of the value at start, which ends with buf.
+func (w *writer) seal(start int) {
+	binary.LittleEndian.PutUint32(w.buf[start+1:], uint32(len(w.buf)-start-headerSize))
+}
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// arrange rewrites the items, which begin at start, in their canonical order.
+// Any fixed order will do, and by checksum is the cheapest: it sorts integers.
+func (w *writer) arrange(k kind, start int, items []item) {
+	w.scratch = append(w.scratch[:0], w.buf[start:]...)
+	source := w.scratch
+	// An entry of order is a checksum above an index into items.
+	key := func(entry uint64) value { return first(source[int(items[uint32(entry)].start)-start:]) }
+	unordered := k == kindMap || !w.verbatim && (k == kindBag || k == kindSet)
+	order := w.order[:0]
+	for i := range items {
+		entry := uint64(i)
+		if unordered {
+			entry |= uint64(crc32.Checksum(key(entry), castagnoli)) << 32
+		}
+		order = append(order, entry)
+	}
+	w.order = order
+	slices.Sort(order)
+
+	buf := w.buf[:start]
+	for len(order) > 0 {
+		n := 1
+		for unordered && n < len(order) && order[n]>>32 == order[0]>>32 {
+			n++
+		}
+		if n > 1 {
+			slices.SortFunc(order[:n], func(a, b uint64) int { return bytes.Compare(key(a), key(b)) })
+		}
+		for i, entry := range order[:n] {
+			repeat := i > 0 && k != kindBag && bytes.Equal(key(entry), key(order[i-1]))
+			if repeat && k == kindMap {
+				w.fail(errDuplicate)
+			}
+			if it := items[uint32(entry)]; !repeat && !it.dropped {
+				buf = append(buf, source[int(it.start)-start:int(it.end)-start]...)
+			}
+		}
+		order = order[n:]
+	}
+	w.buf = buf
+}
+
+// copy writes v again.
+func (w *writer) copy(v value) {
+	switch {
+	case v.kind() == kindName:
+		w.name(v.payload())
+		return
+	case v.scalar():
+		w.buf = append(w.buf, v...)
+		return
+	}
+	m, per := w.open(v.kind()), 1
+	if v.kind() == kindMap {
+		per = 2
+	}
+	for group := range slices.Chunk(v.items(), per) {
+		start := len(w.buf)
+		for _, item := range group {
+			w.copy(item)
+		}
+		w.add(start, false)
+	}
+	w.close(m)
+}

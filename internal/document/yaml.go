@@ -1,0 +1,225 @@
+package document
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/inplace/inplace/internal/decimal"
+)
+
+// YAML returns the format of YAML streams, with the rules applied to each document.
+func YAML(rules []Rule) (*Format, error) { return newFormat(encodeYAML, rules) }
+
+var (
+	errNoDocument = errors.New("no document")
+	errMerge      = errors.New("only mappings can be merged")
+
+	// A first line that is a comment to YAML, but tells cloud-init what it is reading.
+	yamlHeader = regexp.MustCompile(`^(?:(?:#cloud-config|#!|## *template:).*\n)+`)
+	// Numbers that YAML 1.1 and 1.2 read alike.
+	yamlInt   = regexp.MustCompile(`^[-+]?(?:0|[1-9][0-9]*)$`)
+	yamlFloat = regexp.MustCompile(`^[-+]?[0-9]+\.[0-9]*(?:[eE][-+][0-9]+)?$`)
+	// What some version of YAML reads as a number or a date.
+	yamlNumeric = regexp.MustCompile(`^(?:[0-9]{4}-[0-9][0-9]?-[0-9][0-9]?(?:$|[Tt \t])|[-+]?(?:0[box][0-9a-fA-F_]+|` +
+		`(?:[0-9][0-9_]*(?::[0-5]?[0-9])*(?:\.[0-9_]*)?|\.[0-9][0-9_]*)(?:[eE][-+]?[0-9]+)?)$)`)
+)
+
+type yamlWriter struct {
+	*writer
+	inAlias, aliased int
+}
+
+func encodeYAML(w *writer, text string, at *scope) {
+	if tooMany(text, ",", "[", "{", "\n", "\r", "- ") {
+		w.fail(errValues)
+		return
+	}
+	if header := yamlHeader.FindString(text); header != "" {
+		defer w.close(w.open(kindTagged))
+		writeScalar(w, kindString, strings.Join(strings.Fields(header), " "))
+	}
+	y, m := yamlWriter{writer: w}, w.open(kindStream)
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for count := 0; w.err == nil; count++ {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		switch {
+		case err == nil:
+			y.node(document.Content[0], at)
+		case !errors.Is(err, io.EOF):
+			w.fail(err)
+		case count == 0:
+			w.fail(errNoDocument)
+		default:
+			w.close(m)
+			return
+		}
+	}
+}
+
+// follow calls use with n, or with what n is an alias of. Every node passes
+// through here, which is how expansion is limited.
+func (y *yamlWriter) follow(n *yaml.Node, use func(*yaml.Node)) {
+	if n.Kind == yaml.AliasNode {
+		y.inAlias++
+		defer func() { y.inAlias-- }()
+		n = n.Alias
+	}
+	if y.inAlias > 0 {
+		y.aliased++
+	}
+	if y.aliased > MaxAliased || len(y.buf) > maxForm {
+		y.fail(errExpansion)
+	}
+	if y.err == nil {
+		use(n)
+	}
+}
+
+func (y *yamlWriter) node(n *yaml.Node, at *scope) {
+	y.follow(n, func(n *yaml.Node) {
+		if n.Kind == yaml.ScalarNode {
+			y.scalar(n)
+			return
+		}
+		if n.Kind == yaml.MappingNode && n.Tag != "!!map" || n.Kind == yaml.SequenceNode && n.Tag != "!!seq" {
+			defer y.close(y.open(kindTagged))
+			writeScalar(y.writer, kindString, n.Tag)
+		}
+		if n.Kind == yaml.MappingNode {
+			m := y.open(kindMap)
+			y.members(n, at, nil)
+			y.close(m)
+			return
+		}
+		if y.descend() {
+			m := y.open(at.listKind())
+			for i, child := range n.Content {
+				start, element := len(y.buf), at.element(i)
+				y.node(child, element)
+				y.endElement(start, at, element)
+			}
+			y.close(m)
+		}
+		y.depth--
+	})
+}
+
+// members writes the keys of a mapping, then those it merges with "<<". taken
+// holds the keys that outrank these; it is nil until something is merged.
+func (y *yamlWriter) members(n *yaml.Node, at *scope, taken map[string]bool) {
+	defer func() { y.depth-- }()
+	if !y.descend() {
+		return
+	}
+	var merged *yaml.Node
+	own := len(y.items)
+	for i := 0; i < len(n.Content); i += 2 {
+		key, val, start := n.Content[i], n.Content[i+1], len(y.buf)
+		if key.Kind == yaml.ScalarNode && key.Tag == "!!merge" {
+			if merged != nil {
+				y.fail(errDuplicate)
+			}
+			merged = val
+			continue
+		}
+		if y.node(key, nil); y.err != nil {
+			return
+		}
+		if taken[string(y.buf[start:])] {
+			y.aliased += (len(y.buf) - start) / 64 // reading a long key is work too
+			y.buf = y.buf[:start]
+			continue
+		}
+		valueStart, member := len(y.buf), at.member(value(y.buf[start:]).payload())
+		y.node(val, member)
+		y.add(start, member != nil && y.omits(valueStart, member))
+	}
+	if y.err != nil || merged == nil && taken == nil {
+		return
+	}
+	if taken == nil {
+		taken = map[string]bool{}
+	}
+	for _, it := range y.items[own:] {
+		taken[string(first(y.buf[it.start:]))] = true
+	}
+	if merged == nil {
+		return
+	}
+	sources := []*yaml.Node{merged}
+	if merged.Kind == yaml.SequenceNode {
+		sources = merged.Content
+	}
+	for _, source := range sources {
+		y.follow(source, func(source *yaml.Node) {
+			if source.Kind != yaml.MappingNode || source.Tag != "!!map" {
+				y.fail(errMerge)
+			}
+			y.members(source, at, taken)
+		})
+	}
+}
+
+func (y *yamlWriter) scalar(n *yaml.Node) {
+	tagged := n.Style&yaml.TaggedStyle != 0
+	if tagged && n.Tag == "!!str" || !tagged && n.Style != 0 {
+		writeScalar(y.writer, kindString, n.Value)
+		return
+	}
+	if y.inAlias > 0 {
+		y.aliased += len(n.Value) / 64 // resolving a long scalar is work too
+	}
+	switch tag, text := resolveYAML(n.Value); {
+	case tagged && tag != n.Tag:
+		m := y.open(kindTagged)
+		writeScalar(y.writer, kindString, n.Tag)
+		writeScalar(y.writer, kindString, n.Value)
+		y.close(m)
+	case tag == "!!str" && n.Tag == "!!str":
+		writeScalar(y.writer, kindString, text)
+	default:
+		writeScalar(y.writer, kindLiteral, text)
+	}
+}
+
+// resolveYAML returns the tag and canonical text of an unquoted scalar. Where
+// versions of YAML disagree (yes, 010, 1:30) there is no tag, and the scalar
+// equals only the same spelling.
+func resolveYAML(s string) (tag, text string) {
+	switch s {
+	case "", "~", "null", "Null", "NULL":
+		return "!!null", "null"
+	case "true", "True", "TRUE", "false", "False", "FALSE":
+		return "!!bool", strings.ToLower(s)
+	case ".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF", "-.inf", "-.Inf", "-.INF", ".nan", ".NaN", ".NAN":
+		return "!!float", strings.ToLower(strings.TrimPrefix(s, "+"))
+	case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "n", "N", "no", "No", "NO", "off", "Off", "OFF", "=":
+		return "", s
+	}
+	switch {
+	case !strings.Contains("+-.0123456789", s[:1]) || !yamlNumeric.MatchString(s):
+		return "!!str", s
+	case s == "-0":
+		return "!!int", "0"
+	case yamlInt.MatchString(s):
+		return "!!int", strings.TrimPrefix(s, "+")
+	case strings.HasPrefix(s, "0x"):
+		if n, err := strconv.ParseUint(s[2:], 16, 64); err == nil {
+			return "!!int", strconv.FormatUint(n, 10)
+		}
+	case yamlFloat.MatchString(s):
+		if n, ok := decimal.Parse(s); ok {
+			if text = n.String(); !strings.Contains(text, ".") {
+				text += ".0" // a float is not an integer
+			}
+			return "!!float", text
+		}
+	}
+	return "", s
+}
