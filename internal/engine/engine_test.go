@@ -117,8 +117,8 @@ var plans = []struct {
 	{"a state function runs before the comparison", `script = "A"`, `script = "a"`, engine.NoOp, "", ""},
 	{"map keys", `tags = {a = "1", b = "2"}`, `tags = {b = "3", c = jsonencode([4])}`, engine.Update, "tags.a tags.b tags.c", ""},
 	{"a list block keeps computed values by position", `disk {; name = "a"; kind = ""; iops = 5; }`, `disk { name = "b" }`, engine.Update, "disk.0.name", ""},
-	{"a child of a list block replaces", `disk {; name = "a"; kind = "x"; }`, `disk {; name = "a"; kind = "y"; }`, engine.Replace, "disk.0.kind", "disk.0.kind"},
-	{"a block is added", `disk { name = "a" }`, `disk { name = "a" }; disk { name = "b" }`, engine.Update, "disk.1", ""},
+	{"a child of a list block replaces, and its null sibling is computed anew", `disk {; name = "a"; kind = "x"; }`, `disk {; name = "a"; kind = "y"; }`, engine.Replace, "disk.0.iops disk.0.kind", "disk.0.kind"},
+	{"a block is added", `disk {; name = "a"; kind = ""; iops = 5; }`, `disk { name = "a" }; disk { name = "b" }`, engine.Update, "disk.1", ""},
 	{"a set block keeps computed values by content", `volume {; name = "a"; iops = 5; key { arn = "k" }; }; volume {; name = "b"; iops = 6; }`, `volume { name = "b" }; volume {; name = "a"; key {}; }`, engine.NoOp, "", ""},
 	{"a path ends at a set", `volume {; name = "a"; kind = "x"; }`, `volume {; name = "a"; kind = "y"; }`, engine.Replace, "volume", "volume"},
 }
