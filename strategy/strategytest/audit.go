@@ -1,0 +1,149 @@
+package strategytest
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+)
+
+// A Class is a kind of bug that the audit finds.
+type Class string
+
+const (
+	// HiddenChange is a change that plans nothing, because of a StateFunc or
+	// CustomizeDiff.
+	HiddenChange Class = "HiddenChange"
+	// ForceNewChild is a child of a ForceNew block that does not replace.
+	ForceNewChild Class = "ForceNewChild"
+	// NoUpdate is a change that plans an update with nothing to carry it out.
+	NoUpdate Class = "NoUpdate"
+	// SuppressesAll is a suppressor that hides every change.
+	SuppressesAll Class = "SuppressesAll"
+	// SuppressesUnknown is a suppressor that hides an unknown value.
+	SuppressesUnknown Class = "SuppressesUnknown"
+	// SuppressorPanics is a suppressor that panics on a valid config.
+	SuppressorPanics Class = "SuppressorPanics"
+	// HashIgnoresField is a set hash that leaves out a configurable field.
+	HashIgnoresField Class = "HashIgnoresField"
+	// HashDisagrees is a set hash that disagrees with its element's suppressor.
+	HashDisagrees Class = "HashDisagrees"
+	// ServerDefault is an optional attribute whose description promises a
+	// default that the schema has no way to keep.
+	ServerDefault Class = "ServerDefault"
+	// NotAudited is a resource whose schema is too large, or cannot be planned.
+	NotAudited Class = "NotAudited"
+)
+
+// A Finding is one bug that the audit found.
+type Finding struct {
+	Class Class
+	// Attribute is the resource type and the path, with no indexes:
+	// "cloud_server.disk.size".
+	Attribute string
+	// Consequence is what a user of the provider sees, and Fix what to do.
+	Consequence, Fix string
+	// State and Config are the plan that shows it, as the text of a [Change].
+	State, Config string
+}
+
+// String returns the attribute, the class, the consequence and the fix.
+func (f Finding) String() string {
+	return fmt.Sprintf("%s: %s: %s\nfix: %s", f.Attribute, f.Class, f.Consequence, f.Fix)
+}
+
+// A Waiver accepts the findings of one class.
+type Waiver struct {
+	Class Class
+	// Attribute is as in a [Finding]. A "*" stands for any text, dots too.
+	Attribute string
+	// Reason says why this is no bug. It is required.
+	Reason string
+}
+
+// Audit fails the test for each of the provider's [Findings] that is not
+// waived, and for each waiver that has no reason or waives nothing.
+func Audit(t testing.TB, provider *schema.Provider, waivers ...Waiver) {
+	t.Helper()
+	used := make([]bool, len(waivers))
+	for _, f := range Findings(provider) {
+		waived := false
+		for i, w := range waivers {
+			// A malformed pattern matches nothing, and is reported below.
+			if match, _ := path.Match(w.Attribute, f.Attribute); match && w.Class == f.Class {
+				waived, used[i] = true, true
+			}
+		}
+		if !waived {
+			t.Errorf("%s\n%sif it is intended: strategytest.Waiver{Class: strategytest.%s, Attribute: %q, Reason: \"...\"}",
+				f, showChange(f.State, f.Config), f.Class, f.Attribute)
+		}
+	}
+	for i, w := range waivers {
+		switch {
+		case strings.TrimSpace(w.Reason) == "":
+			t.Errorf("the waiver of %s for %s needs a reason", w.Class, w.Attribute)
+		case !used[i]:
+			t.Errorf("the waiver of %s for %s matches no finding: remove it", w.Class, w.Attribute)
+		}
+	}
+}
+
+// Findings audits the resources of any SDK v2 provider, by planning changes to
+// each configurable attribute. The findings are sorted by attribute.
+//
+// It never configures the provider or calls a CRUD function. It does call
+// validators, defaults, state functions, suppressors and hashes, and calls
+// CustomizeDiff with a nil meta and a cancelled context. Where CustomizeDiff
+// then fails or panics, nothing is reported that it might have put right.
+func Findings(provider *schema.Provider) []Finding {
+	var all []Finding
+	for _, name := range slices.Sorted(maps.Keys(provider.ResourcesMap)) {
+		all = append(all, auditResource(name, provider.ResourcesMap[name])...)
+	}
+	slices.SortStableFunc(all, func(a, b Finding) int { return cmp.Compare(a.Attribute, b.Attribute) })
+	return all
+}
+
+// maxAttributes bounds a resource's size: each attribute takes several plans,
+// and each plan takes time in proportion to the whole schema.
+const maxAttributes = 2000
+
+func auditResource(name string, resource *schema.Resource) []Finding {
+	s := newSubject(name, resource)
+	var targets []target
+	for t := range configurable(s.schema, nil) {
+		if targets = append(targets, t); len(targets) > maxAttributes {
+			return []Finding{{
+				Class: NotAudited, Attribute: name,
+				Consequence: fmt.Sprintf("it has more than %d configurable attributes", maxAttributes),
+				Fix:         "audit its blocks as resources of their own, and waive this",
+			}}
+		}
+	}
+	if _, err := s.create(s.object(s.schema, false)); err != nil {
+		return []Finding{{
+			Class: NotAudited, Attribute: name,
+			Consequence: fmt.Sprintf("its required attributes alone cannot be planned: %v", err),
+			Fix:         "check it with InternalValidate, and give validators to attributes that need a certain format",
+		}}
+	}
+	for _, t := range targets {
+		s.probe(t)
+	}
+	return s.findings
+}
+
+// showChange prints a state and a config, indented, for a failure message.
+func showChange(state, config string) string {
+	if state == "" && config == "" {
+		return ""
+	}
+	indent := func(s string) string { return "  " + strings.ReplaceAll(strings.TrimSpace(s), "\n", "\n  ") }
+	return fmt.Sprintf("state:\n%s\nconfig:\n%s\n", indent(state), indent(config))
+}

@@ -1,0 +1,199 @@
+package strategytest
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+)
+
+// A target is a configurable attribute or block, with the blocks that hold it,
+// outermost first.
+type target []namedSchema
+
+type namedSchema struct {
+	name string
+	*schema.Schema
+}
+
+func (t target) leaf() *schema.Schema { return t[len(t)-1].Schema }
+
+func (t target) String() string {
+	names := make([]string, len(t))
+	for i, step := range t {
+		names[i] = step.name
+	}
+	return strings.Join(names, ".")
+}
+
+// has reports whether f holds for the attribute, its elements or a block
+// around it.
+func (t target) has(f func(*schema.Schema) bool) bool {
+	return f(scalar(t.leaf())) || slices.ContainsFunc(t, func(step namedSchema) bool { return f(step.Schema) })
+}
+
+// children returns a block's attributes, and nil for anything else.
+func children(a *schema.Schema) map[string]*schema.Schema {
+	if r, ok := a.Elem.(*schema.Resource); ok && a.Type != schema.TypeMap {
+		return r.SchemaMap()
+	}
+	return nil
+}
+
+func isBlock(a *schema.Schema) bool {
+	_, ok := a.Elem.(*schema.Resource)
+	return ok && a.Type != schema.TypeMap
+}
+
+func isCollection(a *schema.Schema) bool {
+	return a.Type == schema.TypeList || a.Type == schema.TypeSet || a.Type == schema.TypeMap
+}
+
+// scalar returns the schema of the single values in a collection, or a itself.
+func scalar(a *schema.Schema) *schema.Schema {
+	if elem, ok := a.Elem.(*schema.Schema); ok {
+		return scalar(elem)
+	}
+	return a
+}
+
+func settable(a *schema.Schema) bool { return (a.Required || a.Optional) && !a.WriteOnly }
+
+// configurable yields each attribute and block that a user can set, in order.
+func configurable(block map[string]*schema.Schema, outer target) iter.Seq[target] {
+	return func(yield func(target) bool) {
+		for _, name := range slices.Sorted(maps.Keys(block)) {
+			a := block[name]
+			if !settable(a) || name == "id" && outer == nil {
+				continue
+			}
+			t := append(slices.Clip(outer), namedSchema{name, a})
+			if !yield(t) {
+				return
+			}
+			for inner := range configurable(children(a), t) {
+				if !yield(inner) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// config returns a config in which the target has the value v. It has little
+// else; if crowded, the target's siblings are set too.
+func (s *subject) config(t target, v cty.Value, crowded bool) cty.Value {
+	for i := len(t) - 1; i >= 0; i-- {
+		block := s.schema
+		if i > 0 {
+			block = children(t[i-1].Schema)
+		}
+		attrs := s.attributes(block, t[i].name, crowded && i == len(t)-1)
+		if attrs[t[i].name] = v; v.IsNull() {
+			delete(attrs, t[i].name)
+		}
+		if v = cty.ObjectVal(attrs); i > 0 {
+			v = cty.TupleVal([]cty.Value{v})
+		}
+	}
+	return v
+}
+
+func (s *subject) object(block map[string]*schema.Schema, crowded bool) cty.Value {
+	return cty.ObjectVal(s.attributes(block, "", crowded))
+}
+
+// attributes gives values to the attributes that a block needs beside the one
+// named first: those required, and those that its constraints call for.
+func (s *subject) attributes(block map[string]*schema.Schema, first string, crowded bool) map[string]cty.Value {
+	attrs := map[string]cty.Value{}
+	sibling := func(key string) string { return key[strings.LastIndex(key, ".")+1:] }
+	isSet := func(key string) bool { _, ok := attrs[sibling(key)]; return ok }
+	var set func(name string)
+	set = func(name string) {
+		if a, ok := block[name]; ok && !isSet(name) && (a.Required || a.Optional) {
+			attrs[name] = s.example(a)
+			for _, key := range a.RequiredWith {
+				set(sibling(key))
+			}
+		}
+	}
+	set(first)
+	for _, name := range slices.Sorted(maps.Keys(block)) {
+		a := block[name]
+		oneOf := slices.Concat(a.ExactlyOneOf, a.AtLeastOneOf)
+		if a.Required || len(oneOf) > 0 && !slices.ContainsFunc(oneOf, isSet) ||
+			crowded && name != "id" && !slices.ContainsFunc(slices.Concat(a.ConflictsWith, a.ExactlyOneOf), isSet) {
+			set(name)
+		}
+	}
+	return attrs
+}
+
+// example returns one value for an attribute or block.
+func (s *subject) example(a *schema.Schema) cty.Value {
+	if isBlock(a) {
+		return cty.TupleVal([]cty.Value{s.object(children(a), false)})
+	}
+	return s.samples(a).values[0]
+}
+
+// render writes a config, or a state from knownParts, as the body of a block.
+func render(block map[string]*schema.Schema, v cty.Value) string {
+	if v.IsNull() {
+		return ""
+	}
+	var b strings.Builder
+	attrs := v.AsValueMap()
+	for _, name := range slices.Sorted(maps.Keys(attrs)) {
+		a, v := block[name], attrs[name]
+		if a == nil || !isBlock(a) || !v.IsKnown() {
+			fmt.Fprintf(&b, "%s = %s\n", name, literal(v))
+			continue
+		}
+		for _, elem := range v.AsValueSlice() {
+			fmt.Fprintf(&b, "%s {\n", name)
+			for line := range strings.Lines(render(children(a), elem)) {
+				b.WriteString("  " + line)
+			}
+			b.WriteString("}\n")
+		}
+	}
+	return b.String()
+}
+
+var escapeTemplates = strings.NewReplacer("${", "$${", "%{", "%%{")
+
+// literal writes a value as an HCL expression.
+func literal(v cty.Value) string {
+	switch t := v.Type(); {
+	case v.IsNull():
+		return "null"
+	case !v.IsKnown():
+		return "unknown"
+	case t == cty.String:
+		return escapeTemplates.Replace(strconv.Quote(v.AsString()))
+	case t == cty.Number:
+		return v.AsBigFloat().Text('f', -1)
+	case t == cty.Bool:
+		return strconv.FormatBool(v.True())
+	}
+	var parts []string
+	keyed := v.Type().IsObjectType() || v.Type().IsMapType()
+	for it := v.ElementIterator(); it.Next(); {
+		if key, e := it.Element(); keyed {
+			parts = append(parts, literal(key)+" = "+literal(e))
+		} else {
+			parts = append(parts, literal(e))
+		}
+	}
+	if keyed {
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+	return "[" + strings.Join(parts, ", ") + "]"
+}

@@ -1,0 +1,268 @@
+package strategytest
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/inplace/inplace/internal/engine"
+)
+
+// A trial is one planned change of a target.
+type trial struct {
+	pair
+	state, config cty.Value
+	action        engine.Action
+	// shown says that the plan changes the target, and hidden that it does
+	// not. Neither holds if the plan failed.
+	shown, hidden bool
+	err           error
+}
+
+// try plans a change of the target, from the state that its old value leaves.
+func (s *subject) try(w without, t target, p pair, crowded bool) trial {
+	tr := trial{pair: p, config: s.config(t, p.after, crowded)}
+	if p.before.Type() != cty.NilType {
+		if tr.state, tr.err = s.createWithout(w, s.config(t, p.before, crowded)); tr.err != nil {
+			return tr
+		}
+	}
+	var plan engine.Plan
+	if plan, tr.err = s.plan(w, tr.state, tr.config); tr.err != nil {
+		return tr
+	}
+	tr.action = plan.Action
+	tr.shown = plan.Action == engine.Replace || slices.ContainsFunc(plan.Changed, func(path string) bool {
+		top, _, _ := strings.Cut(path, ".")
+		return top == t[0].name
+	})
+	tr.hidden = !tr.shown
+	return tr
+}
+
+// tryOffline is try for the resource as written, or without its CustomizeDiff
+// if that cannot run here.
+func (s *subject) tryOffline(t target, p pair, crowded bool) trial {
+	tr := s.try(asWritten, t, p, crowded)
+	if errors.Is(tr.err, errCustomizeDiff) {
+		return s.try(noCustomizeDiff, t, p, crowded)
+	}
+	return tr
+}
+
+func (s *subject) report(class Class, t target, tr trial, consequence, fix string) {
+	s.findings = append(s.findings, Finding{
+		Class: class, Attribute: s.name + "." + t.String(), Consequence: consequence, Fix: fix,
+		State: render(s.schema, tr.state), Config: render(s.schema, tr.config),
+	})
+}
+
+func hasSuppressor(a *schema.Schema) bool { return a.DiffSuppressFunc != nil }
+
+// probe runs the checks that the target's schema gives a reason for.
+func (s *subject) probe(t target) {
+	a := t.leaf()
+	if isBlock(a) {
+		if hasSuppressor(a) {
+			s.probeSuppressor(t, []cty.Value{s.example(a)})
+		}
+		return
+	}
+	if s.probeHidden(t) {
+		return // Nothing else matters until a change shows.
+	}
+	s.probeUpdate(t)
+	s.probeServerDefault(t)
+	if hasSuppressor(a) || hasSuppressor(scalar(a)) {
+		s.probeSuppressor(t, s.samples(a).values)
+		s.probeHash(t)
+	}
+}
+
+// probeHidden looks for an attribute of which no change shows, and reports
+// whether it is one.
+func (s *subject) probeHidden(t target) bool {
+	if s.customize == nil && !t.has(func(a *schema.Schema) bool { return hasSuppressor(a) || a.Set != nil || a.StateFunc != nil }) {
+		return false
+	}
+	values := s.samples(t.leaf())
+	s.conditional = false
+	var first trial
+	for _, crowded := range []bool{false, true} {
+		for _, p := range values.changes() {
+			tr := s.tryOffline(t, p, crowded)
+			if tr.shown {
+				return false
+			}
+			if tr.hidden && !crowded && !first.hidden {
+				first = tr
+			}
+		}
+	}
+	if !first.hidden {
+		return false
+	}
+	if t.has(func(a *schema.Schema) bool { return a.Deprecated != "" }) {
+		return true // A deprecated attribute is often ignored on purpose.
+	}
+
+	nothing := fmt.Sprintf("changing it from %s to %s plans nothing, nor does any other change tried", literal(first.before), literal(first.after))
+	showsWithout := func(w without) bool { return s.try(w, t, first.pair, false).shown }
+	switch {
+	case showsWithout(noCustomizeDiff):
+		s.report(HiddenChange, t, first, nothing+": CustomizeDiff drops the change", "clear the diff only where the two values mean the same")
+	case showsWithout(noCustomizeDiff | noHashes):
+		s.report(HashIgnoresField, t, first, nothing+": the set's hash leaves it out", "add it to the hash, or remove the Set function")
+	case values.guessed: // The remaining suspects may be right about valid values.
+	case showsWithout(noCustomizeDiff | noHashes | noSuppressors):
+		if !s.conditional {
+			s.report(SuppressesAll, t, first, nothing+": a suppressor hides it", "suppress only values that mean the same, for example with package diffsuppress")
+		}
+	case showsWithout(noCustomizeDiff | noHashes | noSuppressors | noStateFuncs):
+		s.report(HiddenChange, t, first, nothing+": its StateFunc stores the same for every value", "store a digest of the value, or make the attribute WriteOnly")
+	}
+	return true
+}
+
+// probeUpdate looks for an update that should have been a replacement.
+func (s *subject) probeUpdate(t target) {
+	parent := slices.IndexFunc(t[:len(t)-1], func(step namedSchema) bool { return step.ForceNew })
+	if t.leaf().ForceNew || s.hasUpdate && parent < 0 {
+		return
+	}
+	for _, p := range s.samples(t.leaf()).changes() {
+		tr := s.try(asWritten, t, p, false)
+		if tr.hidden {
+			continue
+		}
+		if tr.action != engine.Update {
+			return
+		}
+		const fix = "set ForceNew on it, or give it a Replace rule in a strategy table"
+		if s.hasUpdate {
+			s.report(ForceNewChild, t, tr, fmt.Sprintf("%s is ForceNew, yet changing this child plans an update: ForceNew on a block covers only the number of blocks", t[:parent+1]), fix)
+		} else {
+			s.report(NoUpdate, t, tr, `changing it plans an update, and the apply fails with "doesn't support update"`, fix)
+		}
+		return
+	}
+}
+
+// probeSuppressor tries the target's own suppressor on a create, a removal, an
+// unknown value and each change among the values.
+func (s *subject) probeSuppressor(t target, values []cty.Value) {
+	a := t.leaf()
+	unset := cty.NullVal(cty.DynamicPseudoType)
+	pairs := []pair{{cty.NilVal, values[0]}, {values[0], cty.DynamicVal}}
+	if !a.Required {
+		pairs = append(pairs, pair{values[0], unset}, pair{unset, values[0]})
+	}
+	guessed := !isBlock(a) && s.samples(a).guessed
+	pairs = append(pairs, samples{values: values}.changes()...)
+	for _, p := range pairs {
+		tr := s.try(noCustomizeDiff, t, p, false)
+		if crash := (suppressorPanic{}); errors.As(tr.err, &crash) && !guessed && t.owns(crash.key) {
+			s.report(SuppressorPanics, t, tr, "its suppressor crashes the provider: "+crash.cause, "return false for a value that is empty, unknown or does not parse")
+			return
+		}
+	}
+
+	// A suppressor that hides known changes here too may be waiting for a
+	// sibling to make the attribute matter.
+	s.conditional = false
+	hidesKnown := !isBlock(a) && s.tryOffline(t, pair{values[0], values[1]}, false).hidden
+	if hidesKnown && s.conditional || guessed {
+		return
+	}
+	// A string in the state that is not of the attribute's format proves
+	// nothing, so there every state must hide the unknown.
+	every := !isBlock(a) && valueType(a) == schema.TypeString
+	var found trial
+	for _, v := range values {
+		p := pair{v, cty.DynamicVal}
+		tr := s.tryOffline(t, p, false)
+		switch hidden := tr.hidden && s.try(noCustomizeDiff|noSuppressors, t, p, false).shown; {
+		case !hidden && every:
+			return
+		case hidden && !found.hidden:
+			found = tr
+		}
+	}
+	if found.hidden {
+		s.report(SuppressesUnknown, t, found,
+			"a value that is known only after apply plans nothing, so the apply skips the change or fails with an inconsistent plan",
+			"return false unless the value is known in d.GetRawConfig(), as package diffsuppress does")
+	}
+}
+
+// owns reports whether a flat key such as "disk.0.size" is in the target.
+func (t target) owns(key string) bool {
+	steps := strings.Split(key, ".")
+	for i, step := range t {
+		if 2*i >= len(steps) || steps[2*i] != step.name {
+			return false
+		}
+	}
+	return !isBlock(t.leaf()) || len(steps) <= 2*len(t) || !hasSuppressor(children(t.leaf())[steps[2*len(t)]])
+}
+
+// probeHash compares what a suppressor in a set does with what it would do in
+// a list, where no hash has a say.
+func (s *subject) probeHash(t target) {
+	if !t.has(func(a *schema.Schema) bool { return a.Type == schema.TypeSet }) {
+		return
+	}
+	if a := t.leaf(); a.Type == schema.TypeSet && !hasSuppressor(scalar(a)) {
+		return // The suppressor is the whole set's, and no element's.
+	}
+	const fix = "hash the form that the suppressor compares, for example with the Hash and Suppress of one diffsuppress.Equivalence"
+	for _, p := range s.samples(t.leaf()).respellings {
+		inList, inSet := s.try(noCustomizeDiff|noSets, t, p, false), s.tryOffline(t, p, false)
+		both := fmt.Sprintf("%s and %s", literal(p.before), literal(p.after))
+		switch {
+		case inList.hidden && inSet.shown && s.try(noCustomizeDiff|noSets|noSuppressors, t, p, false).shown:
+			s.report(HashDisagrees, t, inSet, "its suppressor takes "+both+" for equal but the set's hash does not, so the diff stays", fix)
+			return
+		case inList.shown && inSet.hidden && s.try(noCustomizeDiff|noSuppressors, t, p, false).hidden:
+			s.report(HashDisagrees, t, inSet, "its suppressor tells "+both+" apart but the set's hash does not, so the change plans nothing", fix)
+			return
+		}
+	}
+}
+
+// Only a description can tell, without a server, that the server has a default.
+var (
+	namedDefault  = regexp.MustCompile("(?i)\\bdefaults?(?: value)?(?: to| is|:) +(?:[`\"']([^`\"']*)[`\"']|([\\w.-]*\\w)(?:[.,;)]|$)|([\\d.]*\\d) )")
+	chosenDefault = regexp.MustCompile(`(?i)\b(?:if|when) (?:it is |left )?(?:omitted|unset|not (?:set|specified|provided|given))\b[^.]*\b(?:generate[ds]|assign(?:ed|s)|allocate[ds]|chosen|chooses|picks)\b`)
+	noValue       = regexp.MustCompile(`(?i)^(?:|0|0\.0|false|no|none|null|nil|empty|unset|off|disabled|\[\]|\{\})$`)
+)
+
+// probeServerDefault looks for a documented default that cannot stay in state.
+func (s *subject) probeServerDefault(t target) {
+	a := t.leaf()
+	if a.Required || a.Computed || a.Default != nil || a.DefaultFunc != nil || t.has(hasSuppressor) {
+		return
+	}
+	promise, value := chosenDefault.FindString(a.Description), s.example(a)
+	if m := namedDefault.FindStringSubmatch(a.Description); m != nil {
+		text := m[1] + m[2] + m[3]
+		v, complaint := check(a, text)
+		if complaint != "" || noValue.MatchString(text) {
+			return
+		}
+		promise, value = strings.TrimRight(m[0], ".,;) "), v
+	}
+	if promise == "" {
+		return
+	}
+	if tr := s.tryOffline(t, pair{value, cty.NullVal(cty.DynamicPseudoType)}, false); tr.shown {
+		s.report(ServerDefault, t, tr,
+			fmt.Sprintf("its description says %q; once a read stores that value, a config that leaves it out plans to %s the resource every time", promise, tr.action),
+			"add Computed, or a Default equal to the server's, or diffsuppress.UnsetIs")
+	}
+}
