@@ -277,12 +277,16 @@ func copyOf[T any](p *T) *T {
 	return v
 }
 
+// copyEach returns shallow copies of a list's elements. Like the API, it skips
+// nulls: the Google provider sends them.
 func copyEach[T any](list []*T) []*T {
-	list = slices.Clone(list)
-	for i, p := range list {
-		list[i] = copyOf(p)
+	var copies []*T
+	for _, p := range list {
+		if p != nil {
+			copies = append(copies, copyOf(p))
+		}
 	}
-	return list
+	return copies
 }
 
 // same reports whether a and b look alike on the wire. Nil is like empty.
