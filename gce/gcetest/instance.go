@@ -184,7 +184,7 @@ func insertInstance(c *Cloud, r *request) (work, *failure) {
 		PrivateIpv6GoogleAccess:    in.PrivateIpv6GoogleAccess,
 		ReservationAffinity:        in.ReservationAffinity,
 	}
-	if f := cmp.Or(checkHostname(in.Hostname), r.putSettings(spec, &in), checkSpot(spec.Scheduling, sent.Scheduling.Preemptible)); f != nil {
+	if f := cmp.Or(checkHostname(in.Hostname), r.putSettings(spec, &in), checkSpot(copyOf(in.Scheduling), sent.Scheduling.Preemptible)); f != nil {
 		return work{}, f
 	}
 	if s := typeOf(spec).series; c.opts.PinPlatform && s.pins && in.MinCpuPlatform == "" {

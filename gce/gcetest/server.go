@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -181,12 +182,16 @@ func (r *request) parsePath(path string) string {
 	return strings.Join(parts, "/")
 }
 
+// bareInt64 finds a 64-bit field sent as a number. The API takes that, and the
+// Google provider sends it, but the client's structs read only strings.
+var bareInt64 = regexp.MustCompile(`("(?:sizeGb|diskSizeGb|provisionedIops|provisionedThroughput|physicalBlockSizeBytes|seconds|id)"\s*:\s*)(-?\d+)`)
+
 // decode reads r's body over *v, so that what is left out keeps its value.
 func decode[T any](r *request, v *T) *failure {
 	if r.Body == "" {
 		return required("resource")
 	}
-	if err := json.Unmarshal([]byte(r.Body), v); err != nil {
+	if err := json.Unmarshal([]byte(bareInt64.ReplaceAllString(r.Body, `$1"$2"`)), v); err != nil {
 		return fail(http.StatusBadRequest, "parseError", "Invalid JSON payload received. %v", err)
 	}
 	return nil
