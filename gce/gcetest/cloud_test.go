@@ -245,13 +245,8 @@ func TestOverASocket(t *testing.T) {
 	assert.Equal(t, "TERMINATED", vm.Status)
 }
 
-func BenchmarkNew(b *testing.B) {
-	for b.Loop() {
-		gcetest.New(gcetest.Options{})
-	}
-}
-
-// BenchmarkResize includes the client's share of eight requests.
+// BenchmarkResize makes a cloud and a client, then creates and resizes an
+// instance in eight requests.
 func BenchmarkResize(b *testing.B) {
 	for b.Loop() {
 		r := with(b)
