@@ -97,14 +97,16 @@ func Audit(t testing.TB, provider *schema.Provider, waivers ...Waiver) {
 // Findings audits the resources of any SDK v2 provider, by planning changes to
 // each configurable attribute. The findings are sorted by attribute.
 //
-// It never configures the provider or calls a CRUD function. It does call
-// validators, defaults, state functions, suppressors and hashes, and calls
-// CustomizeDiff with a nil meta and a cancelled context. Where CustomizeDiff
-// then fails or panics, nothing is reported that it might have put right.
+// It never configures the provider or calls a CRUD function: it reads their
+// source instead, where the build left its path. It does call validators,
+// defaults, state functions, suppressors and hashes, and calls CustomizeDiff
+// with a nil meta and a cancelled context. Where CustomizeDiff then fails or
+// panics, nothing is reported that it might have put right.
 func Findings(provider *schema.Provider) []Finding {
 	var all []Finding
+	code := sources{}
 	for _, name := range slices.Sorted(maps.Keys(provider.ResourcesMap)) {
-		all = append(all, auditResource(name, provider.ResourcesMap[name])...)
+		all = append(all, auditResource(name, provider.ResourcesMap[name], code)...)
 	}
 	slices.SortStableFunc(all, func(a, b Finding) int { return cmp.Compare(a.Attribute, b.Attribute) })
 	return all
@@ -114,8 +116,8 @@ func Findings(provider *schema.Provider) []Finding {
 // and each plan takes time in proportion to the whole schema.
 const maxAttributes = 2000
 
-func auditResource(name string, resource *schema.Resource) []Finding {
-	s := newSubject(name, resource)
+func auditResource(name string, resource *schema.Resource, code sources) []Finding {
+	s := newSubject(name, resource, code.crud(resource))
 	var targets []target
 	for t := range configurable(s.schema, nil) {
 		if targets = append(targets, t); len(targets) > maxAttributes {
@@ -126,7 +128,7 @@ func auditResource(name string, resource *schema.Resource) []Finding {
 			}}
 		}
 	}
-	if _, err := s.create(s.object(s.schema, false)); err != nil {
+	if _, err := s.create(asWritten, s.object(s.schema, false)); err != nil {
 		return []Finding{{
 			Class: NotAudited, Attribute: name,
 			Consequence: fmt.Sprintf("its required attributes alone cannot be planned: %v", err),

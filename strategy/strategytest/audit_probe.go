@@ -21,14 +21,16 @@ type trial struct {
 	// shown says that the plan changes the target, and hidden that it does
 	// not. Neither holds if the plan failed.
 	shown, hidden bool
-	err           error
+	// unknowns counts the unknown values that are planned in and around it.
+	unknowns int
+	err      error
 }
 
 // try plans a change of the target, from the state that its old value leaves.
 func (s *subject) try(w without, t target, p pair, crowded bool) trial {
 	tr := trial{pair: p, config: s.config(t, p.after, crowded)}
 	if p.before.Type() != cty.NilType {
-		if tr.state, tr.err = s.createWithout(w, s.config(t, p.before, crowded)); tr.err != nil {
+		if tr.state, tr.err = s.create(w, s.config(t, p.before, crowded)); tr.err != nil {
 			return tr
 		}
 	}
@@ -42,7 +44,21 @@ func (s *subject) try(w without, t target, p pair, crowded bool) trial {
 		return top == t[0].name
 	})
 	tr.hidden = !tr.shown
+	tr.unknowns = unknowns(plan.Get(t[0].name))
 	return tr
+}
+
+func unknowns(v cty.Value) (n int) {
+	if !v.IsKnown() {
+		return 1
+	}
+	if !v.IsWhollyKnown() {
+		for it := v.ElementIterator(); it.Next(); {
+			_, e := it.Element()
+			n += unknowns(e)
+		}
+	}
+	return n
 }
 
 // tryOffline is try for the resource as written, or without its CustomizeDiff
@@ -62,6 +78,8 @@ func (s *subject) report(class Class, t target, tr trial, consequence, fix strin
 	})
 }
 
+const suppressLess = "suppress only values that mean the same, for example with package diffsuppress"
+
 func hasSuppressor(a *schema.Schema) bool { return a.DiffSuppressFunc != nil }
 
 // probe runs the checks that the target's schema gives a reason for.
@@ -78,8 +96,16 @@ func (s *subject) probe(t target) {
 	}
 	s.probeUpdate(t)
 	s.probeServerDefault(t)
-	if hasSuppressor(a) || hasSuppressor(scalar(a)) {
-		s.probeSuppressor(t, s.samples(a).values)
+	if !hasSuppressor(a) && !hasSuppressor(scalar(a)) {
+		return
+	}
+	isSet := func(step namedSchema) bool { return step.Type == schema.TypeSet }
+	inSet := slices.ContainsFunc(t[:len(t)-1], isSet) || isSet(t[len(t)-1]) && hasSuppressor(scalar(a))
+	if inSet && s.probeHiddenInSet(t) {
+		return
+	}
+	s.probeSuppressor(t, s.samples(a).values)
+	if inSet {
 		s.probeHash(t)
 	}
 }
@@ -93,18 +119,17 @@ func (s *subject) probeHidden(t target) bool {
 	values := s.samples(t.leaf())
 	s.conditional = false
 	var first trial
-	for _, crowded := range []bool{false, true} {
-		for _, p := range values.changes() {
-			tr := s.tryOffline(t, p, crowded)
-			if tr.shown {
-				return false
-			}
-			if tr.hidden && !crowded && !first.hidden {
-				first = tr
-			}
+	for _, p := range values.changes() {
+		tr := s.tryOffline(t, p, false)
+		if tr.shown {
+			return false
+		}
+		if tr.hidden && !first.hidden {
+			first = tr
 		}
 	}
-	if !first.hidden {
+	// The attribute may count only when a sibling is set.
+	if !first.hidden || s.tryOffline(t, first.pair, true).shown {
 		return false
 	}
 	if t.has(func(a *schema.Schema) bool { return a.Deprecated != "" }) {
@@ -121,7 +146,7 @@ func (s *subject) probeHidden(t target) bool {
 	case values.guessed: // The remaining suspects may be right about valid values.
 	case showsWithout(noCustomizeDiff | noHashes | noSuppressors):
 		if !s.conditional {
-			s.report(SuppressesAll, t, first, nothing+": a suppressor hides it", "suppress only values that mean the same, for example with package diffsuppress")
+			s.report(SuppressesAll, t, first, nothing+": a suppressor hides it", suppressLess)
 		}
 	case showsWithout(noCustomizeDiff | noHashes | noSuppressors | noStateFuncs):
 		s.report(HiddenChange, t, first, nothing+": its StateFunc stores the same for every value", "store a digest of the value, or make the attribute WriteOnly")
@@ -129,27 +154,44 @@ func (s *subject) probeHidden(t target) bool {
 	return true
 }
 
+// probeHiddenInSet looks for a suppressor that hides everything in a set's
+// element, where a change still shows because the hash moves.
+func (s *subject) probeHiddenInSet(t target) bool {
+	values := s.samples(t.leaf())
+	changes := values.changes()
+	s.conditional = false
+	if slices.ContainsFunc(changes, func(p pair) bool { return !s.try(noCustomizeDiff|noSets, t, p, false).hidden }) ||
+		s.conditional || values.guessed || !s.try(noCustomizeDiff|noSets|noSuppressors, t, changes[0], false).shown {
+		return false
+	}
+	s.report(SuppressesAll, t, s.tryOffline(t, changes[0], false), "its suppressor hides every change tried, so an edited element of the set is planned without the new value", suppressLess)
+	return true
+}
+
 // probeUpdate looks for an update that should have been a replacement.
 func (s *subject) probeUpdate(t target) {
+	top, name := t[0].name, t[len(t)-1].name
 	parent := slices.IndexFunc(t[:len(t)-1], func(step namedSchema) bool { return step.ForceNew })
-	if t.leaf().ForceNew || s.hasUpdate && parent < 0 {
+	class, consequence := NoUpdate, ""
+	switch code := s.code; {
+	case t.leaf().ForceNew:
+		return
+	case !s.hasUpdate:
+		consequence = `changing it plans an update, and the apply fails with "doesn't support update"`
+	case parent >= 0 && (!code.update.named[top] || !code.update.named[name]):
+		class, consequence = ForceNewChild, fmt.Sprintf("%s is ForceNew, yet changing this child plans an update: ForceNew on a block covers only the number of blocks", t[:parent+1])
+	case code.update.ignores(top, s.schema) && code.isRemote(top):
+		consequence = fmt.Sprintf("changing it plans an update, but Update never looks at %s, so the apply changes nothing and the diff comes back", top)
+	default:
 		return
 	}
 	for _, p := range s.samples(t.leaf()).changes() {
-		tr := s.try(asWritten, t, p, false)
-		if tr.hidden {
-			continue
-		}
-		if tr.action != engine.Update {
+		if tr := s.try(asWritten, t, p, false); !tr.hidden {
+			if tr.action == engine.Update {
+				s.report(class, t, tr, consequence, "carry the change out in Update, or replace: set ForceNew on it, or give it a Replace rule in a strategy table")
+			}
 			return
 		}
-		const fix = "set ForceNew on it, or give it a Replace rule in a strategy table"
-		if s.hasUpdate {
-			s.report(ForceNewChild, t, tr, fmt.Sprintf("%s is ForceNew, yet changing this child plans an update: ForceNew on a block covers only the number of blocks", t[:parent+1]), fix)
-		} else {
-			s.report(NoUpdate, t, tr, `changing it plans an update, and the apply fails with "doesn't support update"`, fix)
-		}
-		return
 	}
 }
 
@@ -175,27 +217,33 @@ func (s *subject) probeSuppressor(t target, values []cty.Value) {
 	// A suppressor that hides known changes here too may be waiting for a
 	// sibling to make the attribute matter.
 	s.conditional = false
-	hidesKnown := !isBlock(a) && s.tryOffline(t, pair{values[0], values[1]}, false).hidden
-	if hidesKnown && s.conditional || guessed {
+	if !isBlock(a) {
+		s.try(noCustomizeDiff, t, pair{values[0], values[1]}, false)
+	}
+	if s.conditional || guessed {
 		return
 	}
 	// A string in the state that is not of the attribute's format proves
 	// nothing, so there every state must hide the unknown.
 	every := !isBlock(a) && valueType(a) == schema.TypeString
-	var found trial
-	for _, v := range values {
+	var found *trial
+	for i, v := range values {
+		if every && i%2 == 1 {
+			continue // One of each format will do.
+		}
 		p := pair{v, cty.DynamicVal}
 		tr := s.tryOffline(t, p, false)
-		switch hidden := tr.hidden && s.try(noCustomizeDiff|noSuppressors, t, p, false).shown; {
-		case !hidden && every:
+		hidden := tr.err == nil && tr.unknowns < s.try(noCustomizeDiff|noSuppressors, t, p, false).unknowns
+		if !hidden && every {
 			return
-		case hidden && !found.hidden:
-			found = tr
+		}
+		if hidden && found == nil {
+			found = &tr
 		}
 	}
-	if found.hidden {
-		s.report(SuppressesUnknown, t, found,
-			"a value that is known only after apply plans nothing, so the apply skips the change or fails with an inconsistent plan",
+	if found != nil {
+		s.report(SuppressesUnknown, t, *found,
+			"a value that is known only after apply is left out of the plan, so the apply skips the change or fails with an inconsistent plan",
 			"return false unless the value is known in d.GetRawConfig(), as package diffsuppress does")
 	}
 }
@@ -214,12 +262,6 @@ func (t target) owns(key string) bool {
 // probeHash compares what a suppressor in a set does with what it would do in
 // a list, where no hash has a say.
 func (s *subject) probeHash(t target) {
-	if !t.has(func(a *schema.Schema) bool { return a.Type == schema.TypeSet }) {
-		return
-	}
-	if a := t.leaf(); a.Type == schema.TypeSet && !hasSuppressor(scalar(a)) {
-		return // The suppressor is the whole set's, and no element's.
-	}
 	const fix = "hash the form that the suppressor compares, for example with the Hash and Suppress of one diffsuppress.Equivalence"
 	for _, p := range s.samples(t.leaf()).respellings {
 		inList, inSet := s.try(noCustomizeDiff|noSets, t, p, false), s.tryOffline(t, p, false)
@@ -245,7 +287,7 @@ var (
 // probeServerDefault looks for a documented default that cannot stay in state.
 func (s *subject) probeServerDefault(t target) {
 	a := t.leaf()
-	if a.Required || a.Computed || a.Default != nil || a.DefaultFunc != nil || t.has(hasSuppressor) {
+	if a.Required || a.Computed || a.Default != nil || a.DefaultFunc != nil || t.has(hasSuppressor) || s.code.read.ignores(t[0].name, s.schema) {
 		return
 	}
 	promise, value := chosenDefault.FindString(a.Description), s.example(a)

@@ -33,9 +33,11 @@ type subject struct {
 	schema    map[string]*schema.Schema
 	customize schema.CustomizeDiffFunc
 	hasUpdate bool
+	code      crud
 
 	copies   map[without]*engine.Resource
 	values   map[*schema.Schema]samples
+	states   map[string]cty.Value // by the config that creates them
 	findings []Finding
 
 	// tripwire has the resource's keys and an id, and panics if it is read.
@@ -45,9 +47,10 @@ type subject struct {
 	conditional bool
 }
 
-func newSubject(name string, r *schema.Resource) *subject {
+func newSubject(name string, r *schema.Resource, code crud) *subject {
 	s := &subject{
-		name: name, schema: r.SchemaMap(), customize: r.CustomizeDiff,
+		name: name, schema: r.SchemaMap(), customize: r.CustomizeDiff, code: code,
+		states:    map[string]cty.Value{},
 		hasUpdate: r.Update != nil || r.UpdateContext != nil || r.UpdateWithoutTimeout != nil, //nolint:staticcheck // Providers still use Update.
 		copies:    map[without]*engine.Resource{},
 		values:    map[*schema.Schema]samples{},
@@ -175,16 +178,18 @@ func (s *subject) plan(w without, state, config cty.Value) (plan engine.Plan, er
 }
 
 // create returns the state that a config leaves if the server adds nothing.
-func (s *subject) create(config cty.Value) (cty.Value, error) {
-	return s.createWithout(asWritten, config)
-}
-
-func (s *subject) createWithout(w without, config cty.Value) (cty.Value, error) {
-	plan, err := s.plan(w&noStateFuncs|noCustomizeDiff|noSuppressors|noSets, cty.NilVal, config)
+func (s *subject) create(w without, config cty.Value) (cty.Value, error) {
+	w = w&noStateFuncs | noCustomizeDiff | noSuppressors | noSets
+	key := fmt.Sprint(w, literal(config))
+	if state, ok := s.states[key]; ok {
+		return state, nil
+	}
+	plan, err := s.plan(w, cty.NilVal, config)
 	if err != nil {
 		return cty.NilVal, err
 	}
-	return knownParts(plan.Planned), nil
+	s.states[key] = knownParts(plan.Planned)
+	return s.states[key], nil
 }
 
 // knownParts drops the null and unknown parts of a value.

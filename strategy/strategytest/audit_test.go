@@ -117,6 +117,7 @@ func faulty() *schema.Resource {
 			"link":    text(hiding(func(old, new string) bool { return strings.Split(old, "/")[1] == new })),
 			"nic":     optional(schema.TypeList, of(fields{"ip": text(hiding(func(_, new string) bool { return new[0] == '!' }))})),
 			"rule":    optional(schema.TypeSet, hashed(hashName), of(fields{"name": text(), "port": optional(schema.TypeInt, validated(validation.IntBetween(1024, 2048)))})),
+			"route":   optional(schema.TypeSet, of(fields{"via": text(hiding(always)), "hops": optional(schema.TypeInt, hiding(func(_, new string) bool { return new == "0" }))})),
 			"hosts":   optional(schema.TypeSet, each(text(suppressed(diffsuppress.DNSName().Suppress)))),
 			"member":  optional(schema.TypeSet, of(fields{"role": text(hiding(strings.EqualFold))})),
 			"docs":    optional(schema.TypeSet, hashed(hashLower), each(text(suppressed(structure.SuppressJsonDiff)))),
@@ -143,6 +144,8 @@ func TestAuditFindsEachClass(t *testing.T) {
 		"link":        strategytest.SuppressorPanics,
 		"nic.ip":      strategytest.SuppressorPanics,
 		"rule.port":   strategytest.HashIgnoresField,
+		"route.via":   strategytest.SuppressesAll,
+		"route.hops":  strategytest.SuppressesUnknown,
 		"hosts":       strategytest.HashDisagrees,
 		"member.role": strategytest.HashDisagrees,
 		"docs":        strategytest.HashDisagrees,
@@ -164,7 +167,16 @@ func TestAuditFindsEachClass(t *testing.T) {
 		plan, err := r.PlanText(t.Context(), f.State, f.Config)
 		require.NoError(t, err, f.String())
 		require.NotEqual(t, f.State, f.Config)
-		require.Equal(t, strings.Contains(f.Consequence, "plans nothing"), plan.Action == engine.NoOp, f.String())
+		switch {
+		case f.Class == strategytest.SuppressesUnknown:
+			require.Contains(t, f.Config, "unknown")
+			require.True(t, plan.Planned.IsWhollyKnown(), f.String())
+		case strings.Contains(f.Consequence, "without the new value"):
+			require.Contains(t, f.Config, "bravo")
+			require.NotContains(t, plan.Planned.GoString(), "bravo")
+		default:
+			require.Equal(t, strings.Contains(f.Consequence, "plans nothing"), plan.Action == engine.NoOp, f.String())
+		}
 	}
 }
 

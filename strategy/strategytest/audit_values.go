@@ -56,11 +56,15 @@ type samples struct {
 	guessed bool
 }
 
-// changes pairs each value with its neighbour, both ways.
+// changes takes the values two by two, and the first two both ways.
 func (s samples) changes() []pair {
 	var out []pair
-	for i := 1; i < len(s.values); i++ {
-		out = append(out, pair{s.values[i-1], s.values[i]}, pair{s.values[i], s.values[i-1]})
+	for i := 1; i < len(s.values); i += 2 {
+		out = append(out, pair{s.values[i-1], s.values[i]})
+	}
+	if last := len(s.values) - 1; last > 0 {
+		out = slices.Insert(out, 1, pair{s.values[1], s.values[0]})
+		out = append(out, pair{s.values[last], s.values[0]})
 	}
 	return out
 }
