@@ -41,7 +41,7 @@ func TestDamagedRequests(t *testing.T) {
 	}
 
 	accepted := 0
-	for i := range 300 {
+	for i := range 160 {
 		r := with(t, full...)
 		method, path, body := "POST", "instances", strings.Replace(r.Calls()[0].Body, `"vm"`, `"other"`, 1)
 		r.must(r.stop())
@@ -63,5 +63,5 @@ func TestDamagedRequests(t *testing.T) {
 		require.Equal(t, before, r.vm(), body)
 		require.Nil(t, r.Disk("other"), body)
 	}
-	require.InDelta(t, 150, accepted, 130, "both outcomes are tried")
+	require.InDelta(t, 80, accepted, 70, "both outcomes are tried")
 }

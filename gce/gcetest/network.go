@@ -196,6 +196,8 @@ func updateNetworkInterface(c *Cloud, r *request, spec *compute.Instance) *failu
 	switch moved := nic.Network != was.Network || nic.Subnetwork != was.Subnetwork; {
 	case in.NicType != "" && in.NicType != nic.NicType, in.QueueCount != 0 && in.QueueCount != nic.QueueCount:
 		return badRequest("The type and queue count of a network interface cannot be changed.")
+	case len(in.AccessConfigs) > 0 && !slices.EqualFunc(in.AccessConfigs, nic.AccessConfigs, same):
+		return invalid("resource.accessConfigs", "", "Updating this field is not supported.")
 	case moved && !stopped(spec.Status):
 		return badRequest("The network or subnetwork of an interface can be changed only while the instance is stopped.")
 	case moved:

@@ -30,6 +30,7 @@ func TestExternalAddresses(t *testing.T) {
 	r.must(r.start())
 	assert.NotContains(t, []string{"", first}, address())
 
+	r.refuses(r.patchNIC(compute.NetworkInterface{AccessConfigs: []*compute.AccessConfig{{NatIP: reserved}}}), "Updating this field is not supported")
 	r.refuses(add(reserved), "At most one access config")
 	r.refuses(r.vms.DeleteAccessConfig(project, zone, "vm", "External NAT", "nic0"), "No access config")
 	r.refuses(r.vms.DeleteAccessConfig(project, zone, "vm", "external-nat", "nic1"), "No network interface")

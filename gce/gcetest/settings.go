@@ -2,6 +2,7 @@ package gcetest
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -77,7 +78,7 @@ func putServiceAccounts(spec *compute.Instance, in []*compute.ServiceAccount) *f
 		}
 		for _, scope := range account.Scopes {
 			if !strings.HasPrefix(scope, "https://") {
-				return fail(400, "serviceAccountScopeInvalid", "One or more of the service account scopes are invalid: '%s'", scope)
+				return fail(http.StatusBadRequest, "serviceAccountScopeInvalid", "One or more of the service account scopes are invalid: '%s'", scope)
 			}
 		}
 		account.Scopes = slices.Compact(slices.Sorted(slices.Values(account.Scopes)))
