@@ -1,0 +1,45 @@
+package strategy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// An Action is what a change costs. Actions are ordered: a greater one costs
+// more.
+type Action int
+
+const (
+	None    Action = iota // recorded in state; the cloud is not called
+	Live                  // made in place, with no downtime
+	Stop                  // made in place, with downtime of any kind
+	Replace               // the resource is destroyed and created again
+	Refuse                // cannot be made: the plan fails
+)
+
+var actionNames = []string{"none", "live", "stop", "replace", "refuse"}
+
+// String returns the action's name in lower case.
+func (a Action) String() string {
+	if a < None || a > Refuse {
+		return fmt.Sprintf("Action(%d)", int(a))
+	}
+	return actionNames[a]
+}
+
+// ParseCeiling reads the costliest action that a user allows: "live", "stop"
+// or "replace", in any letter case. Blank text allows them all, as "replace"
+// does.
+func ParseCeiling(s string) (Action, error) {
+	s = strings.ToLower(strings.TrimSpace(s))
+	if s == "" {
+		return Replace, nil
+	}
+	if a := Action(slices.Index(actionNames, s)); Live <= a && a <= Replace {
+		return a, nil
+	}
+	return None, fmt.Errorf("want %q, %q or %q", Live, Stop, Replace)
+}
+
+func (a Action) inPlace() bool { return a == Live || a == Stop }

@@ -1,0 +1,123 @@
+package strategy
+
+import (
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+)
+
+// A Rule is one line of a [Table]. [On], [Key] and [Same] make them.
+type Rule struct {
+	path   string
+	when   Condition
+	action Action
+	reason string
+
+	depth         Power
+	recomputes    []string
+	evenIfUnknown bool
+
+	key  string
+	same Comparer
+
+	optional, override bool
+}
+
+// A Match selects changes. One of its action methods completes the [Rule].
+type Match struct {
+	path string
+	when Condition
+}
+
+// On matches a change at or below path.
+//
+// A path is attribute names joined by dots. After a list, set or map comes "*"
+// for every element, or a list's index, or a map's key: "tags",
+// "disk.*.size", "disk.0.size", "labels.example.com/tier".
+//
+// The fields of a block that is added or removed count as changed from or to
+// null, unless the blocks have a [Key].
+func On(path string) Match { return Match{path: path} }
+
+// When narrows the match to changes for which c holds.
+func (m Match) When(c Condition) Match {
+	if m.when.set() {
+		c = And(m.when, c)
+	}
+	m.when = c.orInvalid()
+	return m
+}
+
+// Unless narrows the match to changes for which c does not hold.
+func (m Match) Unless(c Condition) Match { return m.When(Not(c)) }
+
+// None says that the change needs no call: it only steers the provider.
+func (m Match) None() Rule { return m.rule(None, "") }
+
+// Live says that the change is made in place with no downtime.
+func (m Match) Live() Rule { return m.rule(Live, "") }
+
+// Stop says that the change is made in place with downtime.
+//
+// The reason is shown to the user. In it, {old} and {new} stand for the
+// attribute's values; no value is shown otherwise.
+func (m Match) Stop(reason string) Rule { return m.rule(Stop, reason) }
+
+// Replace says that the change needs a new resource. The reason is as for
+// [Match.Stop].
+func (m Match) Replace(reason string) Rule { return m.rule(Replace, reason) }
+
+// Refuse says that the change cannot be made. The refusal lapses when another
+// attribute replaces the resource; use [Forbid] for one that must not. The
+// reason is as for [Match.Stop].
+func (m Match) Refuse(reason string) Rule { return m.rule(Refuse, reason) }
+
+func (m Match) rule(a Action, reason string) Rule {
+	return Rule{path: m.path, when: m.when, action: a, reason: reason}
+}
+
+// Key says that the blocks of the list or set at path are told apart by field.
+// Reordering them is then no change, and editing one is a change of the edited
+// fields alone. Adding or removing one is a change of field alone: the rule for
+// field prices it.
+func Key(path, field string) Rule { return Rule{path: path, key: field} }
+
+// A Comparer tells whether two spellings mean the same. The equivalences and
+// relations of package diffsuppress are Comparers.
+type Comparer interface {
+	Equal(old, new string) bool
+	Suppress(key, old, new string, d *schema.ResourceData) bool
+}
+
+// Same says that a string at path has not changed while c finds it equal.
+// [Table.Attach] also makes c the attribute's suppressor, if it has none.
+func Same(path string, c Comparer) Rule { return Rule{path: path, same: c} }
+
+// To makes a Stop rule need one of the table's DeeperStops.
+func (r Rule) To(p Power) Rule {
+	r.depth = p
+	return r
+}
+
+// Recomputes names computed attributes that the change alters. They are planned
+// as unknown unless the config sets them. With SDK v2, nested ones need [Wrap].
+func (r Rule) Recomputes(paths ...string) Rule {
+	r.recomputes = slices.Concat(r.recomputes, paths)
+	return r
+}
+
+// EvenIfUnknown makes a Replace rule replace at once when its condition waits
+// on an unknown value, rather than plan the update.
+func (r Rule) EvenIfUnknown() Rule {
+	r.evenIfUnknown = true
+	return r
+}
+
+// Path returns the path that the rule was made with.
+func (r Rule) Path() string { return r.path }
+
+// Action returns the rule's action: None for a [Key] or a [Same].
+func (r Rule) Action() Action { return r.action }
+
+// prices reports whether the rule gives changes an action.
+func (r Rule) prices() bool { return r.key == "" && r.same == nil }

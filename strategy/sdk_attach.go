@@ -1,0 +1,164 @@
+package strategy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/inplace/inplace/internal/verdict"
+)
+
+// Attach checks t against r as [Table.Bind] does, and makes it decide every plan
+// of r, after the CustomizeDiff that r has. Call it once r is complete. On an
+// error r is left as it was.
+//
+// A resource with no Update may have only rules that need none. Attach gives r a
+// copy of its schema, in which it declares the implicit id attribute: that
+// carries a replacement which the SDK cannot pin on the attribute itself.
+func (t Table) Attach(r *schema.Resource) error {
+	attached := withOwnSchema(r)
+	b, err := t.bind(ResourceShape(attached))
+	if err != nil {
+		return err
+	}
+	if updateOf(r) == nil {
+		for _, n := range b.root.leaves() {
+			if b.can(n, Live) || b.can(n, Stop) {
+				b.failf("%s: the table changes it in place, but the resource has no Update", n.label())
+			}
+		}
+	}
+	if b.recovery != nil {
+		b.failf("Recovery: only a Planner can finish an update")
+	}
+	if err := errors.Join(b.errs...); err != nil {
+		return err
+	}
+	if updateOf(r) == nil && slices.ContainsFunc(b.root.fields, func(n *node) bool { return !n.readOnly && !n.isFlagged() }) {
+		// The SDK insists on an Update unless every attribute has a flag.
+		attached.UpdateContext = func(context.Context, *schema.ResourceData, any) diag.Diagnostics { return nil }
+	}
+	*r = *attached
+	b.install(r)
+	return nil
+}
+
+// MustAttach is Attach for a provider's constructor: it returns r, and panics on
+// an author's mistake.
+func (t Table) MustAttach(r *schema.Resource) *schema.Resource { return must(r, t.Attach(r)) }
+
+func must(r *schema.Resource, err error) *schema.Resource {
+	if err != nil {
+		panic(fmt.Errorf("strategy: %w", err))
+	}
+	return r
+}
+
+// withOwnSchema copies r and its schema, parts of which other resources may
+// share.
+func withOwnSchema(r *schema.Resource) *schema.Resource {
+	own := *r
+	own.Schema, own.SchemaFunc = maps.Clone(r.SchemaMap()), nil
+	for name, s := range own.Schema {
+		own.Schema[name] = copySchema(s)
+	}
+	return &own
+}
+
+func copySchema(s *schema.Schema) *schema.Schema {
+	own := *s
+	switch elem := s.Elem.(type) {
+	case *schema.Resource:
+		own.Elem = withOwnSchema(elem)
+	case *schema.Schema:
+		own.Elem = copySchema(elem)
+	}
+	return &own
+}
+
+// install makes d decide the plans of r, whose schema is d's own copy.
+func (d *Decider) install(r *schema.Resource) {
+	d.root.walk(func(n *node) {
+		s := n.sdk
+		if n.name == "*" && n.parent.kind == mapKind {
+			s = n.parent.sdk // the SDK asks the map about each of its values
+		}
+		// In a set a suppressor does nothing, or loses elements.
+		if n.same != nil && s != nil && s.DiffSuppressFunc == nil && !n.readOnly && n.enclosing((*node).isSet) == nil {
+			s.DiffSuppressFunc = n.same.Suppress
+		}
+		if d.table.Describe && n.sdk != nil && n.name != "*" {
+			n.sdk.Description = strings.TrimSpace(n.sdk.Description + " " + d.Description(n.path))
+		}
+	})
+	replaces := slices.ContainsFunc(d.root.leaves(), func(n *node) bool { return d.can(n, Replace) })
+	if r.Schema["id"] == nil && replaces && updateOf(r) != nil {
+		r.Schema["id"] = &schema.Schema{Type: schema.TypeString, Optional: true, Computed: true}
+	}
+
+	earlier := r.CustomizeDiff
+	r.CustomizeDiff = func(ctx context.Context, diff *schema.ResourceDiff, meta any) error {
+		if earlier != nil {
+			if err := earlier(ctx, diff, meta); err != nil {
+				return err
+			}
+		}
+		return d.customizeDiff(ctx, r, diff, meta)
+	}
+}
+
+func (d *Decider) customizeDiff(ctx context.Context, r *schema.Resource, diff *schema.ResourceDiff, meta any) error {
+	if diff.Id() == "" {
+		return nil // a create, or the second half of a replacement
+	}
+	if !present(diff.GetRawState()) || !present(diff.GetRawPlan()) {
+		return errors.New("the plan has no raw state: a table must be run through the provider's protocol server, as strategytest does")
+	}
+	s := newSettler(d.root, diff)
+	req, err := s.request()
+	if err != nil {
+		return err
+	}
+	req.Meta, req.suppressed = meta, newSuppressors(r, req).suppressed
+	dec, err := d.Decide(ctx, req)
+	if refused := (*RefusedError)(nil); errors.As(err, &refused) && refused.Location != nil {
+		return refused.Location.NewError(err)
+	} else if err != nil {
+		return err
+	}
+
+	v := verdict.From(ctx)
+	v.Summary, v.Detail = dec.Warning()
+	if dec.Action == Replace {
+		return s.forceNew(dec)
+	}
+	var nested []cty.Path
+	for _, path := range dec.Recomputed {
+		if len(path) > 1 {
+			nested = append(nested, path)
+		} else if err := diff.SetNewComputed(path[0].(cty.GetAttrStep).Name); err != nil {
+			return err
+		}
+	}
+	if len(nested) > 0 {
+		v.Type, v.Amend = req.Old.Type(), func(planned cty.Value) cty.Value { return withUnknown(planned, nested) }
+	}
+	return nil
+}
+
+func withUnknown(v cty.Value, paths []cty.Path) cty.Value {
+	out, _ := cty.Transform(v, func(path cty.Path, v cty.Value) (cty.Value, error) { // the function never fails
+		if slices.ContainsFunc(paths, path.Equals) {
+			return cty.UnknownVal(v.Type()), nil
+		}
+		return v, nil
+	})
+	return out
+}

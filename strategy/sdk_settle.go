@@ -1,0 +1,245 @@
+package strategy
+
+import (
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/go-cty/cty/convert"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+)
+
+// A settler works out the value that SDK v2 is about to plan. The raw plan has
+// unknown and null values but comes before Default, StateFunc, suppressors and
+// CustomizeDiff; the diff comes after them but only tells which keys differ. So
+// it takes the raw plan where the diff has a key, and the state elsewhere.
+type settler struct {
+	root *node
+	diff *schema.ResourceDiff
+	keys []string
+	// touched holds each key of the diff (true), and each prefix of one.
+	touched map[string]bool
+}
+
+func newSettler(root *node, diff *schema.ResourceDiff) *settler {
+	s := &settler{root: root, diff: diff, keys: diff.GetChangedKeysPrefix(""), touched: map[string]bool{}}
+	for _, key := range s.keys {
+		s.touched[key] = true
+		for i := range len(key) {
+			if key[i] == '.' && !s.has(key[:i]) {
+				s.touched[key[:i]] = false
+			}
+		}
+	}
+	return s
+}
+
+func (s *settler) has(prefix string) bool {
+	_, ok := s.touched[prefix]
+	return ok
+}
+
+func (s *settler) request() (Request, error) {
+	old, plan := s.diff.GetRawState(), s.diff.GetRawPlan()
+	req := Request{ID: s.diff.Id(), Old: old, New: old, Config: s.diff.GetRawConfig()}
+
+	// UpdatedKeys lists a key once for SetNew, which also takes it out of the
+	// diff, and once for ForceNew.
+	updated := map[string]int{}
+	for _, name := range s.diff.UpdatedKeys() {
+		updated[name]++
+	}
+	changed := map[string]cty.Value{}
+	err := guard(func() error {
+		for _, n := range s.root.fields {
+			setNew := updated[n.name] > 0 && n.sdk.Computed && !s.has(n.name)
+			if updated[n.name] > 1 || updated[n.name] == 1 && !setNew {
+				req.forced = append(req.forced, n.name)
+			}
+			switch {
+			case setNew && (!s.diff.NewValueKnown(n.name) || n.elem != nil && !s.diff.NewValueKnown(n.name+".#")):
+				changed[n.name] = cty.UnknownVal(n.ty)
+			case setNew:
+				changed[n.name] = n.complete(n.fromSDK(s.diff.Get(n.name)))
+			case s.has(n.name) && !n.readOnly:
+				changed[n.name] = s.settle(n, n.name, attribute(old, n), attribute(plan, n))
+			}
+		}
+		return nil
+	})
+	if len(changed) > 0 {
+		all := old.AsValueMap()
+		maps.Copy(all, changed)
+		req.New = cty.ObjectVal(all)
+	}
+	req.touched = func(name string) bool {
+		_, ok := changed[name]
+		return ok
+	}
+	return req, err
+}
+
+func (s *settler) settle(n *node, key string, old, plan cty.Value) cty.Value {
+	switch {
+	case !s.has(key):
+		return old
+	case !plan.IsKnown(), n.kind == scalarKind, n.kind == setKind:
+		return n.complete(plan)
+	case n.kind == objectKind:
+		fields := make(map[string]cty.Value, len(n.fields))
+		for _, f := range n.fields {
+			fields[f.name] = s.settle(f, key+"."+f.name, attribute(old, f), attribute(plan, f))
+		}
+		return cty.ObjectVal(fields)
+	case n.kind == mapKind:
+		return s.settleMap(n, key, old, plan)
+	}
+	olds, plans := valuesOf(old), valuesOf(plan)
+	var elems []cty.Value
+	for i := range max(len(olds), len(plans)) {
+		at, resized := key+"."+strconv.Itoa(i), s.touched[key+".#"]
+		switch {
+		case resized && i >= len(plans), !resized && i >= len(olds) && !s.has(at):
+		case i >= len(olds) && (n.elem.kind != objectKind || !s.has(at)):
+			elems = append(elems, n.elem.complete(plans[i]))
+		default:
+			elems = append(elems, s.settle(n.elem, at, n.nth(olds, i), n.nth(plans, i)))
+		}
+	}
+	return n.collect(elems)
+}
+
+func (s *settler) settleMap(n *node, key string, old, plan cty.Value) cty.Value {
+	if !plan.IsWhollyKnown() {
+		return plan // the SDK compares no keys then
+	}
+	entries := map[string]cty.Value{}
+	for k, v := range entriesOf(old) {
+		if !s.touched[key+"."+k] {
+			entries[k] = v
+		}
+	}
+	for k, v := range entriesOf(plan) {
+		if s.touched[key+"."+k] && !v.IsNull() {
+			entries[k] = v
+		}
+	}
+	return n.collectMap(entries)
+}
+
+// complete applies Default and StateFunc to a value from the raw plan.
+func (n *node) complete(v cty.Value) cty.Value {
+	rewrites := func(n *node) bool {
+		return n.sdk != nil && (n.sdk.Default != nil || n.sdk.DefaultFunc != nil || n.sdk.StateFunc != nil)
+	}
+	switch {
+	case !v.IsKnown() || n.kind == mapKind || !n.has(rewrites) || v.IsNull() && n.kind != scalarKind:
+		return v
+	case n.kind == objectKind:
+		fields := v.AsValueMap()
+		for _, f := range n.fields {
+			fields[f.name] = f.complete(fields[f.name])
+		}
+		return cty.ObjectVal(fields)
+	case n.elem != nil:
+		elems := valuesOf(v)
+		for i, e := range elems {
+			elems[i] = n.elem.complete(e)
+		}
+		return n.collect(elems)
+	}
+	if v.IsNull() {
+		fallback, err := n.sdk.DefaultValue()
+		if err != nil {
+			panic(fmt.Errorf("%s: %w", n.path, err))
+		}
+		v = n.fromSDK(fallback)
+	}
+	if n.sdk.StateFunc != nil && !v.IsNull() {
+		v = n.fromSDK(n.sdk.StateFunc(n.toSDK(v)))
+	}
+	return v
+}
+
+func (n *node) collect(elems []cty.Value) cty.Value {
+	switch {
+	case n.isSet() && len(elems) == 0:
+		return cty.SetValEmpty(n.elem.ty)
+	case n.isSet():
+		return cty.SetVal(elems)
+	case len(elems) == 0:
+		return cty.ListValEmpty(n.elem.ty)
+	}
+	return cty.ListVal(elems)
+}
+
+func (n *node) collectMap(entries map[string]cty.Value) cty.Value {
+	if len(entries) == 0 {
+		return cty.MapValEmpty(n.elem.ty)
+	}
+	return cty.MapVal(entries)
+}
+
+// fromSDK converts what the SDK's Get returns.
+func (n *node) fromSDK(v any) cty.Value {
+	switch v := v.(type) {
+	case nil:
+		return cty.NullVal(n.ty)
+	case *schema.Set:
+		return n.fromSDK(v.List())
+	case []any:
+		elems := make([]cty.Value, len(v))
+		for i, e := range v {
+			elems[i] = n.elem.fromSDK(e)
+		}
+		return n.collect(elems)
+	case map[string]any:
+		parts := map[string]cty.Value{}
+		if n.kind == mapKind {
+			for k, e := range v {
+				parts[k] = n.elem.fromSDK(e)
+			}
+			return n.collectMap(parts)
+		}
+		for _, f := range n.fields {
+			parts[f.name] = f.fromSDK(v[f.name])
+		}
+		return cty.ObjectVal(parts)
+	}
+	out, err := convert.Convert(cty.StringVal(fmt.Sprint(v)), n.ty)
+	if err != nil {
+		return cty.NullVal(n.ty) // "", as a DefaultFunc returns for no value
+	}
+	return out
+}
+
+// toSDK converts a scalar to what a StateFunc or a set's hash takes.
+func (n *node) toSDK(v cty.Value) any {
+	switch {
+	case n.ty == cty.Bool:
+		return As[bool](v)
+	case n.ty == cty.Number && n.sdk != nil && n.sdk.Type == schema.TypeFloat:
+		return As[float64](v)
+	case n.ty == cty.Number:
+		return As[int](v)
+	}
+	return text(v)
+}
+
+// nodeAt returns the attribute that a flattened key such as "disk.123.size"
+// belongs to, or nil.
+func (n *node) nodeAt(key string) *node {
+	for part := range strings.SplitSeq(key, ".") {
+		switch {
+		case n == nil || n.kind == mapKind || part == "#":
+			return n
+		case n.kind == objectKind:
+			n = n.byName[part]
+		default:
+			n = n.elem
+		}
+	}
+	return n
+}

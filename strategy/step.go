@@ -1,0 +1,76 @@
+package strategy
+
+import "context"
+
+// A Step carries out the changes to some attributes, usually in one call. T is
+// the author's [Machine].
+type Step[T Machine] struct {
+	// Name says what it does, for the user: "set machine type".
+	Name string
+
+	// For lists paths, as for [On]. The step runs if anything at or below them
+	// changes. Several steps may be for one attribute.
+	For []string
+
+	// When, if set, must also hold. It must only look at the changes, whose new
+	// values may be unknown while Terraform plans.
+	When func(Changes) bool
+
+	// After and Before name steps, or [Downtime]. The order holds through steps
+	// that do not run. Steps with no order between them run as they are listed,
+	// but those that cannot be undone go last.
+	After, Before []string
+
+	// Needs is the power state that the step needs. The zero value takes it from
+	// the rules that its changes matched: a stop for Stop, and [AnyPower] for
+	// Live. A stopped machine is started for a step that needs Running, and
+	// stopped again.
+	Needs Power
+
+	// Interrupts says that the step may restart or start the machine by itself.
+	// It then gets a stop only if Needs asks for one, and the power state is
+	// read again after it.
+	Interrupts bool
+
+	// Check, if set, runs before any step does, to fail while that is free.
+	Check func(context.Context, T, Changes) error
+
+	// Do makes the change.
+	Do func(context.Context, T, Changes) error
+
+	// Undo takes it back, given the same changes; see [Reverse]. It may run when
+	// Do did only part of its work or none, and may run again if it fails. A
+	// step without Undo is irreversible.
+	Undo func(context.Context, T, Changes) error
+
+	// Irreversible, if set, reports changes that Undo cannot take back. It is
+	// bound as When is.
+	Irreversible func(Changes) bool
+
+	// Settle, if set, reads how much of the change the cloud has. It runs after
+	// Do or Undo fails, since only the reply may have been lost. Without it a
+	// failed Do is taken to have had a PartEffect.
+	Settle func(context.Context, T, Changes) (Effect, error)
+
+	// Optional drops the paths in For that the schema lacks, and the step with
+	// the last of them. See [Table.WherePresent].
+	Optional bool
+}
+
+// Downtime, in a step's Before or After, stands for the stop and all that runs
+// inside it.
+const Downtime = "(downtime)"
+
+// An Effect is how much of a step's change the cloud has.
+type Effect int
+
+const (
+	PartEffect Effect = iota // some, or there is no telling
+	NoEffect                 // all is as before the step
+	FullEffect               // all is as the step should leave it
+)
+
+// Reverse turns a Do into its Undo, by giving it [Changes.Reverse].
+func Reverse[T Machine](do func(context.Context, T, Changes) error) func(context.Context, T, Changes) error {
+	return func(ctx context.Context, m T, cs Changes) error { return do(ctx, m, cs.Reverse()) }
+}
