@@ -1,0 +1,199 @@
+package ec2test
+
+import (
+	"fmt"
+	"hash/fnv"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+const account = "123456789012"
+
+// Options configure a [Cloud]. With the zero value it runs on the wall clock,
+// reads are consistent, nothing is throttled, and whatever takes time is done
+// by the next request.
+type Options struct {
+	// Now is the clock. The default is [time.Now].
+	Now func() time.Time
+
+	// StartTime is how long an instance is pending, at launch or start.
+	StartTime time.Duration
+	// StopTime is how long an instance is stopping or shutting down.
+	StopTime time.Duration
+	// VolumeTime is how long a volume is modifying, and reads as it was.
+	VolumeTime time.Duration
+	// OptimizeTime is how long it is then optimizing, and takes no new change.
+	OptimizeTime time.Duration
+	// SettleTime is how long metadata options and monitoring are pending, an
+	// instance profile is associating, and a Spot Instance that has just
+	// stopped answers a start with IncorrectSpotRequestState.
+	SettleTime time.Duration
+
+	// ReadLag makes DescribeInstances, DescribeInstanceStatus and
+	// DescribeInstanceAttribute answer as of that long ago, so a new instance
+	// is not found at first. For as long after a resize, a start is refused
+	// over its LaunchPlan.
+	ReadLag time.Duration
+	// ProtectionLag is how long stop protection holds after it is lifted.
+	ProtectionLag time.Duration
+	// ReleaseLag is how long a launch configuration stays in use after a
+	// group lets go of it.
+	ReleaseLag time.Duration
+
+	// RateLimits turns on EC2's documented token buckets.
+	RateLimits bool
+
+	// OlderRules applies two rules that older SDKs document and newer ones
+	// relax: a volume takes one change in six hours, not four in a day; and
+	// asking for the CPU credits of an instance that is not burstable is an
+	// error, not "standard".
+	OlderRules bool
+
+	// Before and After are called around each request, on its goroutine and
+	// with no lock held: they may block or use the Cloud. After runs once the
+	// call has had its effect, before the client has the reply.
+	Before, After func(Call)
+}
+
+// A Cloud is one account's EC2 and Auto Scaling. It is safe for concurrent
+// use, starts no goroutine or timer, and needs no closing.
+type Cloud struct {
+	opts Options
+
+	mu      sync.Mutex
+	now     time.Time // of the request being served
+	serial  int
+	calls   []Call
+	faults  []*fault
+	buckets map[string]*bucket
+	replays map[string]replay
+
+	instances       map[string]*instance
+	launched        []*instance // oldest first
+	volumes         map[string]*volume
+	nics            map[string]*nic
+	elasticIPs      map[string]*elasticIP
+	spotRequests    map[string]*spotRequest
+	images          map[string]Image
+	parameters      map[string]string // SSM name to image id
+	profilePaths    map[string]string
+	subnetZones     map[string]string
+	securityGroups  map[string]string // id to name
+	placementGroups map[string]string // name to strategy
+	defaultCredits  map[string]string // family to mode
+	soldOut         map[string]bool
+
+	launchConfigs map[string]*launchConfig
+	groups        map[string]*group
+}
+
+// New returns an empty cloud.
+func New(opts Options) *Cloud {
+	if opts.Now == nil {
+		opts.Now = time.Now
+	}
+	return &Cloud{
+		opts:            opts,
+		buckets:         map[string]*bucket{},
+		replays:         map[string]replay{},
+		instances:       map[string]*instance{},
+		volumes:         map[string]*volume{},
+		nics:            map[string]*nic{},
+		elasticIPs:      map[string]*elasticIP{},
+		spotRequests:    map[string]*spotRequest{},
+		images:          map[string]Image{},
+		parameters:      map[string]string{},
+		profilePaths:    map[string]string{},
+		subnetZones:     map[string]string{},
+		securityGroups:  map[string]string{},
+		placementGroups: map[string]string{},
+		defaultCredits:  map[string]string{},
+		soldOut:         map[string]bool{},
+		launchConfigs:   map[string]*launchConfig{},
+		groups:          map[string]*group{},
+	}
+}
+
+// A Call is one request.
+type Call struct {
+	Action  string     // such as "StopInstances"
+	Params  url.Values // as on the wire, without Action and Version
+	Mutates bool       // whether the action is one that changes something
+	Code    string     // the error code; empty on success, even if the reply was lost
+	Time    time.Time
+}
+
+// Calls returns the requests served since [New] or [Cloud.ResetCalls], in the
+// order they took effect.
+func (c *Cloud) Calls() []Call {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	calls := slices.Clone(c.calls)
+	for n := range calls {
+		calls[n].Params = maps.Clone(calls[n].Params)
+	}
+	return calls
+}
+
+// ResetCalls empties the log.
+func (c *Cloud) ResetCalls() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.calls = nil
+}
+
+// lock takes the lock and finishes whatever has come due.
+func (c *Cloud) lock() {
+	now := c.opts.Now()
+	c.mu.Lock()
+	if now.After(c.now) {
+		c.now = now
+	}
+	for _, v := range c.volumes {
+		c.advanceVolume(v)
+	}
+	for _, i := range c.launched {
+		c.advanceInstance(i)
+	}
+}
+
+func (c *Cloud) due(t time.Time) bool { return !c.now.Before(t) }
+
+// newID returns an id that sorts after every earlier one.
+func (c *Cloud) newID(prefix string) string {
+	c.serial++
+	return fmt.Sprintf("%s-0%016x", prefix, c.serial)
+}
+
+// derivedID returns the id of something that is known only by name.
+func derivedID(prefix, name string) string {
+	h := fnv.New64a()
+	h.Write([]byte(name))
+	return fmt.Sprintf("%s-0%016x", prefix, h.Sum64())
+}
+
+func wellFormed(id, prefix string) bool {
+	digits, ok := strings.CutPrefix(id, prefix+"-")
+	return ok && digits != "" && len(digits) <= 17 && strings.Trim(digits, "0123456789abcdef") == ""
+}
+
+// checkID refuses a malformed id. Kind is the first part of the error code.
+func checkID(id, prefix, kind string) string {
+	if !wellFormed(id, prefix) {
+		refuse(kind+".Malformed", "Invalid id: %q (expecting \"%s-...\")", id, prefix)
+	}
+	return id
+}
+
+// sorted returns the values of m in key order.
+func sorted[T any](m map[string]T) []T {
+	values := make([]T, 0, len(m))
+	for _, k := range slices.Sorted(maps.Keys(m)) {
+		values = append(values, m[k])
+	}
+	return values
+}
