@@ -78,6 +78,18 @@ func (s *spotRequest) state() string {
 	return "active"
 }
 
+func (s *spotRequest) status() string {
+	switch s.instance.State {
+	case stopping:
+		return "marked-for-stop"
+	case stopped:
+		return "instance-stopped-by-user"
+	case shuttingDown, terminated:
+		return "instance-terminated-by-user"
+	}
+	return choose(s.cancelled, "request-canceled-and-instance-running", "fulfilled")
+}
+
 func (c *Cloud) spotRequest(id string) *spotRequest {
 	s := c.spotRequests[id]
 	if s == nil {
@@ -98,6 +110,7 @@ func (c *Cloud) describeSpotRequests(q request) markup {
 		render: func(s *spotRequest) markup {
 			return join(text("spotInstanceRequestId", s.id), text("instanceId", s.instance.ID), text("state", s.state()),
 				text("type", s.kind), text("instanceInterruptionBehavior", s.interruption), text("spotPrice", sixPlaces(cmp.Or(s.price, "0.1"))),
+				el("status", text("code", s.status())),
 				when(!s.validUntil.IsZero(), stamp("validUntil", s.validUntil)), renderTags(s.tags))
 		},
 	}.reply(q, selected(q.list("SpotInstanceRequestId"), c.spotRequests, c.spotRequest))
