@@ -180,7 +180,8 @@ func (s *subject) probeUpdate(t target) {
 		consequence = `changing it plans an update, and the apply fails with "doesn't support update"`
 	case parent >= 0 && (!code.update.named[top] || !code.update.named[name]):
 		class, consequence = ForceNewChild, fmt.Sprintf("%s is ForceNew, yet changing this child plans an update: ForceNew on a block covers only the number of blocks", t[:parent+1])
-	case code.update.ignores(top, s.schema) && code.isRemote(top):
+	// With no two valid values there may be no change for Update to carry.
+	case code.update.ignores(top, s.schema) && code.isRemote(top) && !s.samples(t.leaf()).guessed:
 		consequence = fmt.Sprintf("changing it plans an update, but Update never looks at %s, so the apply changes nothing and the diff comes back", top)
 	default:
 		return
