@@ -140,12 +140,3 @@ func auditResource(name string, resource *schema.Resource, code sources) []Findi
 	}
 	return s.findings
 }
-
-// showChange prints a state and a config, indented, for a failure message.
-func showChange(state, config string) string {
-	if state == "" && config == "" {
-		return ""
-	}
-	indent := func(s string) string { return "  " + strings.ReplaceAll(strings.TrimSpace(s), "\n", "\n  ") }
-	return fmt.Sprintf("state:\n%s\nconfig:\n%s\n", indent(state), indent(config))
-}

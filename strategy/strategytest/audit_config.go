@@ -1,11 +1,9 @@
 package strategytest
 
 import (
-	"fmt"
 	"iter"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -141,59 +139,4 @@ func (s *subject) example(a *schema.Schema) cty.Value {
 		return cty.TupleVal([]cty.Value{s.object(children(a), false)})
 	}
 	return s.samples(a).values[0]
-}
-
-// render writes a config, or a state from knownParts, as the body of a block.
-func render(block map[string]*schema.Schema, v cty.Value) string {
-	if v.IsNull() {
-		return ""
-	}
-	var b strings.Builder
-	attrs := v.AsValueMap()
-	for _, name := range slices.Sorted(maps.Keys(attrs)) {
-		a, v := block[name], attrs[name]
-		if a == nil || !isBlock(a) || !v.IsKnown() {
-			fmt.Fprintf(&b, "%s = %s\n", name, literal(v))
-			continue
-		}
-		for _, elem := range v.AsValueSlice() {
-			fmt.Fprintf(&b, "%s {\n", name)
-			for line := range strings.Lines(render(children(a), elem)) {
-				b.WriteString("  " + line)
-			}
-			b.WriteString("}\n")
-		}
-	}
-	return b.String()
-}
-
-var escapeTemplates = strings.NewReplacer("${", "$${", "%{", "%%{")
-
-// literal writes a value as an HCL expression.
-func literal(v cty.Value) string {
-	switch t := v.Type(); {
-	case v.IsNull():
-		return "null"
-	case !v.IsKnown():
-		return "unknown"
-	case t == cty.String:
-		return escapeTemplates.Replace(strconv.Quote(v.AsString()))
-	case t == cty.Number:
-		return v.AsBigFloat().Text('f', -1)
-	case t == cty.Bool:
-		return strconv.FormatBool(v.True())
-	}
-	var parts []string
-	keyed := v.Type().IsObjectType() || v.Type().IsMapType()
-	for it := v.ElementIterator(); it.Next(); {
-		if key, e := it.Element(); keyed {
-			parts = append(parts, literal(key)+" = "+literal(e))
-		} else {
-			parts = append(parts, literal(e))
-		}
-	}
-	if keyed {
-		return "{" + strings.Join(parts, ", ") + "}"
-	}
-	return "[" + strings.Join(parts, ", ") + "]"
 }

@@ -294,7 +294,7 @@ func (s *subject) probeServerDefault(t target) {
 	promise, value := chosenDefault.FindString(a.Description), s.example(a)
 	if m := namedDefault.FindStringSubmatch(a.Description); m != nil {
 		text := m[1] + m[2] + m[3]
-		v, complaint := check(a, text)
+		v, complaint := valueFor(a, text)
 		if complaint != "" || noValue.MatchString(text) {
 			return
 		}

@@ -198,17 +198,16 @@ func knownParts(v cty.Value) cty.Value {
 		return v
 	}
 	attrs, elems := map[string]cty.Value{}, []cty.Value{}
-	keyed := v.Type().IsObjectType() || v.Type().IsMapType()
 	for it := v.ElementIterator(); it.Next(); {
 		switch key, e := it.Element(); {
 		case e.IsNull() || !e.IsKnown():
-		case keyed:
+		case keyed(v):
 			attrs[key.AsString()] = knownParts(e)
 		default:
 			elems = append(elems, knownParts(e))
 		}
 	}
-	if keyed {
+	if keyed(v) {
 		return cty.ObjectVal(attrs)
 	}
 	return cty.TupleVal(elems)

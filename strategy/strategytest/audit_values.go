@@ -86,10 +86,10 @@ func (s *subject) samples(a *schema.Schema) samples {
 			texts = append(texts, format[:2]...)
 		}
 	}
-	rejected := func(text string) bool { _, complaint := check(a, text); return complaint != "" }
+	rejected := func(text string) bool { _, complaint := valueFor(a, text); return complaint != "" }
 	valid := slices.DeleteFunc(slices.Clone(texts), rejected)
 	if len(valid) < 2 {
-		_, complaint := check(a, map[bool]string{false: "-987654321", true: "?"}[valueType(a) == schema.TypeString])
+		_, complaint := valueFor(a, "-987654321")
 		for _, m := range words.FindAllStringSubmatch(complaint, -1) {
 			word := m[1] + m[2]
 			if !rejected(word) && !slices.ContainsFunc(valid, func(v string) bool { return strings.EqualFold(v, word) }) {
@@ -102,15 +102,15 @@ func (s *subject) samples(a *schema.Schema) samples {
 		valid = append(valid, slices.DeleteFunc(texts, func(t string) bool { return slices.Contains(valid, t) })...)
 	}
 	for _, text := range valid {
-		v, _ := check(a, text)
+		v, _ := valueFor(a, text)
 		out.values = append(out.values, v)
 	}
 	if valueType(a) == schema.TypeString {
 		for _, spellings := range append(slices.Clip(formats), []string{valid[0], "", strings.ToUpper(valid[0]), strings.ToLower(valid[0])}) {
 			for _, other := range spellings[2:] {
 				// The server's spelling need not pass the validator.
-				if config, complaint := check(a, spellings[0]); complaint == "" && other != spellings[0] {
-					state, _ := check(a, other)
+				if config, complaint := valueFor(a, spellings[0]); complaint == "" && other != spellings[0] {
+					state, _ := valueFor(a, other)
 					out.respellings = append(out.respellings, pair{state, config})
 				}
 			}
@@ -131,9 +131,9 @@ func valueType(a *schema.Schema) schema.ValueType {
 	return schema.TypeString
 }
 
-// check makes a value for an attribute from the text of a single value. The
+// valueFor makes a value for an attribute from the text of a single value. The
 // complaint is empty if the attribute's own functions accept it.
-func check(a *schema.Schema, text string) (v cty.Value, complaint string) {
+func valueFor(a *schema.Schema, text string) (v cty.Value, complaint string) {
 	v, _, complaint = convert(a, text)
 	return v, complaint
 }
