@@ -1,0 +1,2 @@
+// Package ec2 updates Amazon EC2 instances in place.
+package ec2
