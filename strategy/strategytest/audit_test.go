@@ -130,6 +130,7 @@ func faulty() *schema.Resource {
 }
 
 func TestAuditFindsEachClass(t *testing.T) {
+	t.Parallel()
 	findings := strategytest.Findings(untouchable(t, faulty(), true))
 	require.Empty(t, cmp.Diff(map[string]strategytest.Class{
 		"password":    strategytest.HiddenChange,
@@ -181,6 +182,7 @@ func TestAuditFindsEachClass(t *testing.T) {
 }
 
 func TestAuditOfResourceWithoutUpdate(t *testing.T) {
+	t.Parallel()
 	type client struct{}
 	resource := func(customize schema.CustomizeDiffFunc) *schema.Resource {
 		return &schema.Resource{CustomizeDiff: customize, Schema: fields{
@@ -216,6 +218,7 @@ func TestAuditOfResourceWithoutUpdate(t *testing.T) {
 }
 
 func TestAuditRaisesNoFalseAlarm(t *testing.T) {
+	t.Parallel()
 	dns := diffsuppress.DNSName()
 	never := func(any, string) ([]string, []error) { return nil, []error{errors.New("no")} }
 	for why, a := range map[string]*schema.Schema{
@@ -245,6 +248,28 @@ func TestAuditRaisesNoFalseAlarm(t *testing.T) {
 		"a default of zero":                 optional(schema.TypeBool, described("Defaults to false.")),
 		"a default that is no value":        optional(schema.TypeInt, described("Defaults to unlimited.")),
 		"a default described but not named": text(described("Defaults to the provider's region.")),
+	} {
+		r := &schema.Resource{Schema: fields{"a": a, "engine": text()}}
+		require.Empty(t, strategytest.Findings(untouchable(t, r, true)), why)
+	}
+}
+
+func TestAuditAcceptsTheCatalogue(t *testing.T) {
+	t.Parallel()
+	block := &schema.Resource{Schema: fields{"host": text(), "port": optional(schema.TypeInt)}}
+	blocks := func(s *schema.Schema) { s.Elem = block }
+	for why, a := range fields{
+		"JSON":             text(suppressed(diffsuppress.JSON().Suppress)),
+		"Number":           optional(schema.TypeFloat, suppressed(diffsuppress.Number().Suppress)),
+		"Reference":        text(suppressed(diffsuppress.Reference().Suppress)),
+		"Masked":           text(suppressed(diffsuppress.Masked("****"))),
+		"UnsetIs":          optional(schema.TypeInt, described("Defaults to 1."), suppressed(diffsuppress.UnsetIs("1"))),
+		"UnsetKeeps":       optional(schema.TypeBool, suppressed(diffsuppress.UnsetKeeps())),
+		"ServerKeys":       optional(schema.TypeMap, suppressed(diffsuppress.ServerKeys("k*"))),
+		"Unordered":        optional(schema.TypeSet, each(text()), suppressed(diffsuppress.Unordered(diffsuppress.CaseInsensitive()))),
+		"UnorderedBlocks":  optional(schema.TypeSet, blocks, suppressed(diffsuppress.UnorderedBlocks(block, nil))),
+		"MissingBlock":     optional(schema.TypeList, blocks, suppressed(diffsuppress.MissingBlock(block, nil))),
+		"When":             text(suppressed(diffsuppress.When(diffsuppress.SiblingIsNot("engine", "aurora"), diffsuppress.AfterCreate()))),
 	} {
 		r := &schema.Resource{Schema: fields{"a": a, "engine": text()}}
 		require.Empty(t, strategytest.Findings(untouchable(t, r, true)), why)
@@ -291,6 +316,7 @@ type complaints struct {
 func (c *complaints) Errorf(format string, args ...any) { c.text += fmt.Sprintf(format+"\n", args...) }
 
 func TestAuditWaivers(t *testing.T) {
+	t.Parallel()
 	p := untouchable(t, &schema.Resource{Schema: fields{"token": text(hiding(always))}}, true)
 	type waivers = []strategytest.Waiver
 	for why, tt := range map[string]struct {
