@@ -258,18 +258,18 @@ func TestAuditAcceptsTheCatalogue(t *testing.T) {
 	t.Parallel()
 	block := &schema.Resource{Schema: fields{"host": text(), "port": optional(schema.TypeInt)}}
 	blocks := func(s *schema.Schema) { s.Elem = block }
-	for why, a := range fields{
-		"JSON":             text(suppressed(diffsuppress.JSON().Suppress)),
-		"Number":           optional(schema.TypeFloat, suppressed(diffsuppress.Number().Suppress)),
-		"Reference":        text(suppressed(diffsuppress.Reference().Suppress)),
-		"Masked":           text(suppressed(diffsuppress.Masked("****"))),
-		"UnsetIs":          optional(schema.TypeInt, described("Defaults to 1."), suppressed(diffsuppress.UnsetIs("1"))),
-		"UnsetKeeps":       optional(schema.TypeBool, suppressed(diffsuppress.UnsetKeeps())),
-		"ServerKeys":       optional(schema.TypeMap, suppressed(diffsuppress.ServerKeys("k*"))),
-		"Unordered":        optional(schema.TypeSet, each(text()), suppressed(diffsuppress.Unordered(diffsuppress.CaseInsensitive()))),
-		"UnorderedBlocks":  optional(schema.TypeSet, blocks, suppressed(diffsuppress.UnorderedBlocks(block, nil))),
-		"MissingBlock":     optional(schema.TypeList, blocks, suppressed(diffsuppress.MissingBlock(block, nil))),
-		"When":             text(suppressed(diffsuppress.When(diffsuppress.SiblingIsNot("engine", "aurora"), diffsuppress.AfterCreate()))),
+	for why, a := range map[string]*schema.Schema{
+		"JSON":            text(suppressed(diffsuppress.JSON().Suppress)),
+		"Number":          optional(schema.TypeFloat, suppressed(diffsuppress.Number().Suppress)),
+		"Reference":       text(suppressed(diffsuppress.Reference().Suppress)),
+		"Masked":          text(suppressed(diffsuppress.Masked("****"))),
+		"UnsetIs":         optional(schema.TypeInt, described("Defaults to 1."), suppressed(diffsuppress.UnsetIs("1"))),
+		"UnsetKeeps":      optional(schema.TypeBool, suppressed(diffsuppress.UnsetKeeps())),
+		"ServerKeys":      optional(schema.TypeMap, suppressed(diffsuppress.ServerKeys("k*"))),
+		"Unordered":       optional(schema.TypeSet, each(text()), suppressed(diffsuppress.Unordered(diffsuppress.CaseInsensitive()))),
+		"UnorderedBlocks": optional(schema.TypeSet, blocks, suppressed(diffsuppress.UnorderedBlocks(block, nil))),
+		"MissingBlock":    optional(schema.TypeList, blocks, suppressed(diffsuppress.MissingBlock(block, nil))),
+		"When":            text(suppressed(diffsuppress.When(diffsuppress.SiblingIsNot("engine", "aurora"), diffsuppress.AfterCreate()))),
 	} {
 		r := &schema.Resource{Schema: fields{"a": a, "engine": text()}}
 		require.Empty(t, strategytest.Findings(untouchable(t, r, true)), why)
