@@ -83,8 +83,11 @@ func schedule(jobs []*job, found, final Power, ds depths) ([]*job, error) {
 	move(final)
 	run(last[up:])
 	if stops > 1 {
-		return nil, fmt.Errorf("step %q needs the machine running after the stop, and leaving it %s would take a second stop: "+
-			"make these changes in two applies", last[up-1].name, final)
+		why := "the update needs a deeper kind of stop"
+		if up > 0 {
+			why = fmt.Sprintf("step %q needs the machine running after the stop", last[up-1].name)
+		}
+		return nil, fmt.Errorf("%s, so leaving it %s would take a second stop: make these changes in two applies", why, final)
 	}
 	return out, nil
 }

@@ -93,6 +93,6 @@ func insist(ctx context.Context, bound time.Duration, f func(context.Context) er
 		if err == nil || n == attempts {
 			return err
 		}
-		_ = clock.From(ctx).Sleep(context.WithoutCancel(ctx), time.Duration(n)*slowestPoll/2) // cannot end early
+		_ = clock.From(ctx).Sleep(context.WithoutCancel(ctx), time.Duration(n)*slowestPoll) // cannot end early
 	}
 }
