@@ -201,7 +201,8 @@ func (s *shape) empty(block cty.Value) bool {
 		switch {
 		case v.IsNull():
 		case v.Type().IsPrimitiveType():
-			if text(v) != cmp.Or(f.fallback, f.planned(cty.NullVal(v.Type()))) && (text(v) != "" || f.schema.Default != nil) {
+			unset := f.planned(cty.NullVal(v.Type()))
+			if s := text(v); s != cmp.Or(f.fallback, unset) && (s != "" || unset != "") {
 				return false
 			}
 		case f.block != nil && v.LengthInt() == 1:

@@ -25,7 +25,7 @@ const maxPairwise = 1000
 // none, so a real change applies the configuration as written.
 //
 // In a list, how often an element occurs counts. In a set it does not: two
-// spellings of one element are that element. A map has no order, so
+// configured spellings of one element are that element. A map has no order, so
 // [Equivalence.Suppress] is all it needs.
 //
 // A Comparer that is neither an Equivalence nor a [Reference] has to be tried

@@ -98,6 +98,9 @@ func (r *reference) match(old, new string, sibling Siblings) bool {
 		return false
 	}
 	if strings.HasPrefix(state[0], "arn:") {
+		if strings.HasPrefix(new, "/") {
+			config[0] = "/" + config[0] // here it is part of the name
+		}
 		return r.matchARN(strings.Join(state, "/"), strings.Join(config, "/"), sibling)
 	}
 	omitted := len(state) - len(config)

@@ -14,7 +14,10 @@ type Condition func(key string, d *schema.ResourceData) bool
 
 // Sibling holds when test accepts the planned value of the attribute name. The
 // attribute is looked for in the same block, then in each block around it;
-// name may go on into a block or map ("settings.0.tier", "rule.#").
+// name may go on into a block or map ("settings.0.tier", "rule.#"). A name
+// that starts with "/" is looked for at the top of the resource only. Use that
+// on a collection of blocks, where an attribute of the same name inside a block
+// would otherwise answer for some of its keys.
 //
 // The value is spelled as in state ("true", "8080"). An unset attribute reads
 // as its Default, as its value in state if it is Computed, or else as the zero
@@ -49,8 +52,13 @@ func readSibling(key, name string, d *schema.ResourceData) (string, presence) {
 	if d == nil {
 		return "", absent
 	}
+	enclosing := levels(key, d)
+	name, atTop := strings.CutPrefix(name, "/")
+	if atTop {
+		enclosing = enclosing[:1]
+	}
 	first, _, _ := strings.Cut(name, ".")
-	for _, block := range slices.Backward(levels(key, d)) {
+	for _, block := range slices.Backward(enclosing) {
 		if !block.typ.IsObjectType() || !block.typ.HasAttribute(first) {
 			continue
 		}

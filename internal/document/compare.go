@@ -15,21 +15,24 @@ const missing = "(missing)"
 
 // Difference returns the first difference between texts that are not Equal.
 func (f *Format) Difference(old, new string) Difference {
+	if errOld, errNew := f.check(old), f.check(new); errOld != nil || errNew != nil {
+		return Difference{Old: outcome(errOld), New: outcome(errNew)}
+	}
 	a, b := f.read(old, true), f.read(new, true)
 	defer writers.Put(a)
 	defer writers.Put(b)
-	if a.err != nil || b.err != nil {
-		return Difference{Old: a.outcome(), New: b.outcome()}
-	}
-	if same(a.buf, b.buf) { // two keys that only the canonical form shows to be one
-		return Difference{Old: "(" + errDuplicate.Error() + ")", New: "(" + errDuplicate.Error() + ")"}
-	}
 	return difference("", a.buf, b.buf)
 }
 
-func (w *writer) outcome() string {
-	if w.err != nil {
-		return "(unreadable: " + Shorten(w.err.Error()) + ")"
+func (f *Format) check(text string) error {
+	w := f.read(text, false)
+	defer writers.Put(w)
+	return w.err
+}
+
+func outcome(err error) string {
+	if err != nil {
+		return "(unreadable: " + Shorten(err.Error()) + ")"
 	}
 	return "(a valid document)"
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+
+	"github.com/valyala/fastjson"
 )
 
 // Limits past which a document is refused.
@@ -26,17 +28,32 @@ var (
 // A Format reads one kind of document.
 type Format struct {
 	encode func(w *writer, text string, at *scope)
-	rules  *scope
+	// walk is the part of encode that follows parsing, if the text is JSON.
+	walk  func(w *writer, v *fastjson.Value, at *scope)
+	rules *scope
 }
 
 var writers = sync.Pool{New: func() any { return new(writer) }}
 
-// read encodes text into a pooled writer, which the caller must give back.
-func (f *Format) read(text string, verbatim bool) *writer {
+// newWriter returns a pooled writer, which the caller must give back.
+func newWriter(verbatim bool) *writer {
 	w := writers.Get().(*writer)
-	w.reset(verbatim)
-	f.encode(w, strings.TrimPrefix(text, "\uFEFF"), f.rules)
+	w.buf, w.items, w.err, w.verbatim, w.depth = w.buf[:0], w.items[:0], nil, verbatim, 0
 	return w
+}
+
+// read encodes text into a pooled writer.
+func (f *Format) read(text string, verbatim bool) *writer {
+	w := newWriter(verbatim)
+	f.encode(w, withoutMark(text), f.rules)
+	return w
+}
+
+func withoutMark(text string) string { return strings.TrimPrefix(text, "\uFEFF") }
+
+func (f *Format) withRules(rules []Rule) (_ *Format, err error) {
+	f.rules, err = compile(rules, f.encode)
+	return f, err
 }
 
 // Canonical returns the canonical form of text.
@@ -48,6 +65,9 @@ func (f *Format) Canonical(text string) (string, bool) {
 
 // Equal reports whether both texts parse and have one canonical form.
 func (f *Format) Equal(old, new string) bool {
+	if f.walk != nil {
+		return f.equalJSON(old, new)
+	}
 	return f.both(old, new, func(a, b value) bool { return bytes.Equal(a, b) })
 }
 

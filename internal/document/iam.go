@@ -2,13 +2,10 @@ package document
 
 import (
 	"bytes"
-	"errors"
 	"slices"
 
 	"github.com/valyala/fastjson"
 )
-
-var errNotPolicy = errors.New("a policy is a JSON object")
 
 // IAMPolicy returns the format of AWS policies, in which an account id equals
 // its root ARN in each of the partitions. Whatever the grammar does not
@@ -18,9 +15,7 @@ func IAMPolicy(partitions []string) *Format {
 	for _, p := range partitions {
 		roots = append(roots, []byte("arn:"+p+":iam::"))
 	}
-	return &Format{encode: func(w *writer, text string, _ *scope) {
-		w.parseJSON(text, policy{w, roots}.document)
-	}}
+	return jsonFormat(func(w *writer, v *fastjson.Value, _ *scope) { policy{w, roots}.document(v) })
 }
 
 type policy struct {
@@ -29,9 +24,6 @@ type policy struct {
 }
 
 func (p policy) document(v *fastjson.Value) {
-	if v.Type() != fastjson.TypeObject {
-		p.fail(errNotPolicy)
-	}
 	p.jsonObject(v, func(key []byte, v *fastjson.Value) bool {
 		writeScalar(p.writer, kindString, key)
 		if string(key) == "Statement" {
@@ -57,7 +49,7 @@ func (p policy) statement(v *fastjson.Value) {
 			p.jsonObject(v, p.operator)
 		case "Sid":
 			p.plain(v)
-			return v.Type() != fastjson.TypeString || len(stringBytes(v)) > 0
+			return v.Type() != fastjson.TypeString || len(p.stringBytes(v)) > 0
 		default:
 			p.plain(v)
 		}
@@ -69,7 +61,7 @@ func (p policy) plain(v *fastjson.Value) { p.json(v, nil) }
 
 func (p policy) action(v *fastjson.Value) {
 	if v.Type() == fastjson.TypeString {
-		p.name(stringBytes(v))
+		p.name(p.stringBytes(v))
 	} else {
 		p.plain(v)
 	}
@@ -117,6 +109,7 @@ func (p policy) operand(v *fastjson.Value) {
 		start := p.open(kindString).start
 		p.buf = v.MarshalTo(p.buf)
 		p.seal(start)
+		p.suspect = p.suspect || v.Type() == fastjson.TypeNumber
 	default:
 		p.plain(v)
 	}

@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"strconv"
 	"strings"
@@ -14,21 +15,19 @@ import (
 )
 
 // JSON returns the format of JSON texts under the given rules.
-func JSON(rules []Rule) (*Format, error) { return newFormat(encodeJSON, rules) }
+func JSON(rules []Rule) (*Format, error) { return jsonFormat((*writer).json).withRules(rules) }
 
-func newFormat(encode func(*writer, string, *scope), rules []Rule) (*Format, error) {
-	root, err := compile(rules, encode)
-	return &Format{encode, root}, err
-}
-
-func encodeJSON(w *writer, text string, at *scope) {
-	w.parseJSON(text, func(v *fastjson.Value) { w.json(v, at) })
+func jsonFormat(walk func(*writer, *fastjson.Value, *scope)) *Format {
+	return &Format{walk: walk, encode: func(w *writer, text string, at *scope) {
+		w.parseJSON(text, func(v *fastjson.Value) { walk(w, v, at) })
+	}}
 }
 
 var (
 	parsers      fastjson.ParserPool
 	errSurrogate = errors.New("an escape is half of a surrogate pair")
-	errExponent  = errors.New("an exponent does not fit in 32 bits")
+	errControl   = errors.New("a string holds a control character")
+	errNumber    = errors.New("a number is malformed, or its exponent does not fit in 32 bits")
 )
 
 // parseJSON calls use with the value of text, if that is strict JSON.
@@ -39,24 +38,24 @@ func (w *writer) parseJSON(text string, use func(*fastjson.Value)) {
 	}
 	p := parsers.Get()
 	defer parsers.Put(p)
-	// Parse is lenient and Validate has no limit of depth, so they go in this order.
 	v, err := p.Parse(text)
-	if err == nil {
-		err = fastjson.Validate(text)
+	if w.fail(err); err != nil {
+		return
 	}
-	switch {
-	case err != nil:
-		w.fail(err)
-	case hasLoneSurrogate(text):
-		w.fail(errSurrogate)
-	default:
-		use(v)
+	// Parse is strict about all but strings and numbers. Writing looks at each of
+	// those anyway, which spares most texts a second pass.
+	w.suspect = strings.Contains(text, `\`)
+	if use(v); w.suspect {
+		if w.fail(fastjson.Validate(text)); w.err == nil {
+			w.fail(checkEscapes(text))
+		}
 	}
 }
 
-// hasLoneSurrogate reports whether valid JSON has an escape that stands for no
-// character. Parsers turn different ones into the same text.
-func hasLoneSurrogate(s string) bool {
+// checkEscapes finds what Validate lets through in strings that have escapes: a
+// control character before one, and half a surrogate pair, of which different
+// ones would decode to the same text.
+func checkEscapes(s string) error {
 	unit := func(s string) rune {
 		if !strings.HasPrefix(s, `\u`) {
 			return 0
@@ -65,20 +64,25 @@ func hasLoneSurrogate(s string) bool {
 		return rune(n)
 	}
 	for i := strings.IndexByte(s, '\\'); i >= 0; i = strings.IndexByte(s, '\\') {
+		for j := i - 1; j >= 0 && s[j] != '"'; j-- {
+			if s[j] < ' ' {
+				return errControl
+			}
+		}
 		if r := unit(s[i:]); utf16.IsSurrogate(r) {
 			if i += len(`\ud800`); utf16.DecodeRune(r, unit(s[i:])) == unicode.ReplacementChar {
-				return true
+				return errSurrogate
 			}
 		}
 		s = s[i+2:]
 	}
-	return false
+	return nil
 }
 
 func (w *writer) json(v *fastjson.Value, at *scope) {
 	switch v.Type() {
 	case fastjson.TypeString:
-		writeScalar(w, kindString, stringBytes(v))
+		writeScalar(w, kindString, w.stringBytes(v))
 	case fastjson.TypeObject:
 		w.jsonObject(v, func(key []byte, v *fastjson.Value) bool {
 			writeScalar(w, kindString, key)
@@ -101,9 +105,10 @@ func (w *writer) json(v *fastjson.Value, at *scope) {
 		start := w.open(kindLiteral).start
 		w.buf = v.MarshalTo(w.buf)
 		if text := w.buf[start+headerSize:]; v.Type() == fastjson.TypeNumber && !isCanonicalNumber(text) {
+			w.suspect = true
 			n, ok := decimal.Parse(string(text))
 			if !ok {
-				w.fail(errExponent)
+				w.fail(errNumber)
 			}
 			w.buf = append(w.buf[:start+headerSize], n.String()...)
 		}
@@ -122,6 +127,7 @@ func (w *writer) jsonObject(v *fastjson.Value, member func(key []byte, v *fastjs
 		m := w.open(kindMap)
 		v.GetObject().Visit(func(key []byte, v *fastjson.Value) {
 			start := len(w.buf)
+			w.suspect = w.suspect || hasControl(key)
 			w.add(start, !member(key, v))
 		})
 		w.close(m)
@@ -129,19 +135,45 @@ func (w *writer) jsonObject(v *fastjson.Value, member func(key []byte, v *fastjs
 	w.depth--
 }
 
-func stringBytes(v *fastjson.Value) []byte {
+func (w *writer) stringBytes(v *fastjson.Value) []byte {
 	text, _ := v.StringBytes()
+	w.suspect = w.suspect || hasControl(text)
 	return text
 }
 
-// isCanonicalNumber reports whether a JSON number is surely spelled as
+// hasControl reports whether text has a byte below a space, eight at a time.
+func hasControl(text []byte) bool {
+	if len(text) < 8 {
+		for _, c := range text {
+			if c < ' ' {
+				return true
+			}
+		}
+		return false
+	}
+	const ones = 0x0101010101010101
+	var borrows uint64
+	for i := 0; i < len(text); i += 8 {
+		word := binary.LittleEndian.Uint64(text[min(i, len(text)-8):])
+		borrows |= (word - ' '*ones) &^ word
+	}
+	return borrows&(0x80*ones) != 0
+}
+
+// isCanonicalNumber reports whether text is surely a JSON number spelled as
 // decimal.Number.String would spell it.
 func isCanonicalNumber(text []byte) bool {
-	for _, c := range text {
-		if c > '9' { // an exponent
+	digits := bytes.TrimPrefix(text, []byte("-"))
+	n, point := len(digits), len(digits)
+	for i, c := range digits {
+		if c == '.' && point == n {
+			point = i
+		} else if c < '0' || c > '9' {
 			return false
 		}
 	}
-	return len(text) <= decimal.MaxPlain &&
-		(text[len(text)-1] != '0' || bytes.IndexByte(text, '.') < 0 && string(text) != "-0")
+	if point == 0 || n > decimal.MaxPlain || digits[0] == '0' && point > 1 {
+		return false
+	}
+	return point == n && string(text) != "-0" || point < n-1 && digits[n-1] != '0'
 }

@@ -1,9 +1,7 @@
 package document
 
 import (
-	"bytes"
 	"encoding/binary"
-	"hash/crc32"
 	"slices"
 )
 
@@ -17,8 +15,12 @@ type writer struct {
 	depth    int
 	items    []item // of every open container, innermost last
 
-	order   []uint64
-	scratch []byte
+	// suspect is set by anything in a JSON text that might not be strict JSON.
+	suspect bool
+
+	order, spare []uint64
+	scratch      []byte
+	members      []jsonMember
 }
 
 // An item is an element, or a key with its value, that close may move or drop.
@@ -29,10 +31,6 @@ type item struct {
 
 // A mark is where an open container starts, in buf and in items.
 type mark struct{ start, items int }
-
-func (w *writer) reset(verbatim bool) {
-	w.buf, w.items, w.err, w.verbatim, w.depth = w.buf[:0], w.items[:0], nil, verbatim, 0
-}
 
 func (w *writer) fail(err error) {
 	if w.err == nil {
@@ -95,50 +93,6 @@ func (w *writer) close(m mark) {
 // seal sets the length of the value at start, which ends with buf.
 func (w *writer) seal(start int) {
 	binary.LittleEndian.PutUint32(w.buf[start+1:], uint32(len(w.buf)-start-headerSize))
-}
-
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
-// arrange rewrites the items, which begin at start, in their canonical order.
-// Any fixed order will do, and by checksum is the cheapest: it sorts integers.
-func (w *writer) arrange(k kind, start int, items []item) {
-	w.scratch = append(w.scratch[:0], w.buf[start:]...)
-	source := w.scratch
-	// An entry of order is a checksum above an index into items.
-	key := func(entry uint64) value { return first(source[int(items[uint32(entry)].start)-start:]) }
-	unordered := k == kindMap || !w.verbatim && (k == kindBag || k == kindSet)
-	order := w.order[:0]
-	for i := range items {
-		entry := uint64(i)
-		if unordered {
-			entry |= uint64(crc32.Checksum(key(entry), castagnoli)) << 32
-		}
-		order = append(order, entry)
-	}
-	w.order = order
-	slices.Sort(order)
-
-	buf := w.buf[:start]
-	for len(order) > 0 {
-		n := 1
-		for unordered && n < len(order) && order[n]>>32 == order[0]>>32 {
-			n++
-		}
-		if n > 1 {
-			slices.SortFunc(order[:n], func(a, b uint64) int { return bytes.Compare(key(a), key(b)) })
-		}
-		for i, entry := range order[:n] {
-			repeat := i > 0 && k != kindBag && bytes.Equal(key(entry), key(order[i-1]))
-			if repeat && k == kindMap {
-				w.fail(errDuplicate)
-			}
-			if it := items[uint32(entry)]; !repeat && !it.dropped {
-				buf = append(buf, source[int(it.start)-start:int(it.end)-start]...)
-			}
-		}
-		order = order[n:]
-	}
-	w.buf = buf
 }
 
 // copy writes v again.

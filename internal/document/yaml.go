@@ -13,7 +13,7 @@ import (
 )
 
 // YAML returns the format of YAML streams, with the rules applied to each document.
-func YAML(rules []Rule) (*Format, error) { return newFormat(encodeYAML, rules) }
+func YAML(rules []Rule) (*Format, error) { return (&Format{encode: encodeYAML}).withRules(rules) }
 
 var (
 	errNoDocument = errors.New("no document")

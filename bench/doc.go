@@ -1,0 +1,8 @@
+// Package bench measures diffsuppress beside the helpers it replaces. It is a
+// module of its own, so that they stay out of the library's go.mod.
+//
+//	go test -run '^$' -bench .
+//
+// Each benchmark alternates between the things it compares and reports a ratio
+// of their median times, which holds up on a busy machine where times do not.
+package bench
