@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -22,12 +23,15 @@ import (
 
 // cloud is the meta of the test resource.
 type cloud struct {
+	mu    sync.Mutex // The CLI makes calls in parallel.
 	calls []string
 	fail  string // the call that fails
 	gone  bool
 }
 
 func (c *cloud) call(name string) diag.Diagnostics {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.calls = append(c.calls, name)
 	if name == c.fail {
 		return diag.Errorf("%s refused", name)
