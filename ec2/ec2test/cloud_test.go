@@ -147,9 +147,9 @@ func TestSnapshotsAreCopies(t *testing.T) {
 	assert.True(t, *w.LaunchConfigurations()[0].AssociatePublicIP)
 }
 
-func BenchmarkNew(b *testing.B) {
+func BenchmarkNewAndLaunch(b *testing.B) {
 	for b.Loop() {
-		ec2test.New(ec2test.Options{})
+		post(ec2test.New(ec2test.Options{}), "Action=RunInstances&Version=2016-11-15&MinCount=1&MaxCount=1&ImageId="+ami)
 	}
 }
 
