@@ -58,8 +58,7 @@ func Wait(ctx context.Context, check func(context.Context) (bool, error)) error 
 				failingSince = c.Now()
 			}
 			if c.Now().Sub(failingSince) >= transient.limit {
-				transient.spent = true
-				return err
+				return &transientError{error: err, spent: true}
 			}
 			pause, rest = rest/2+rand.N(rest/2), min(2*rest, longestRest)
 		}
