@@ -28,7 +28,7 @@ func TestApply(t *testing.T) {
 		name    string
 		arrange func(m *vm, s steps, cancel func())
 		log     string // "!" marks a call that had no effect
-		err     string
+		err     string // "^" marks its start
 		pending string
 		down    bool
 	}{
@@ -124,7 +124,7 @@ func TestApply(t *testing.T) {
 			arrange: func(m *vm, _ steps, cancel func()) {
 				m.lag, m.stopTime, m.after["stopped"] = 5*time.Second, time.Minute, func() error { cancel(); return nil }
 			},
-			log: "tag, mark, stopped, undo tag, running, unmark", err: "stop: .*context canceled", pending: "disk script tag type",
+			log: "tag, mark, stopped, undo tag, running, unmark", err: "stop: waiting for the instance to be stopped: context canceled", pending: "disk script tag type",
 		},
 		{
 			name: "Ctrl-C during the start does not stop it again to undo",
@@ -175,7 +175,7 @@ func TestApply(t *testing.T) {
 			}
 			var failed *strategy.UpdateError
 			require.ErrorAs(t, err, &failed)
-			assert.Regexp(t, tt.err, err.Error())
+			assert.Contains(t, "^"+err.Error(), tt.err)
 			assert.Equal(t, tt.down, failed.Down)
 			assert.Equal(t, strings.Contains(err.Error(), errVMRefused.Error()), errors.Is(err, errVMRefused))
 			assert.Equal(t, ctx.Err() != nil, errors.Is(err, context.Canceled))

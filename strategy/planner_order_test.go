@@ -33,7 +33,7 @@ func TestPlanOrder(t *testing.T) {
 		{"a suspended machine ends suspended", nil, strategy.Suspended, vmSpec{Type: "big"}, "stop type start suspend"},
 		{"a suspended machine resumes", nil, strategy.Suspended, vmSpec{Want: "Running"}, "resume"},
 		{"a config that wants it stopped gets no start", nil, strategy.Running, wanting(all, "terminated"), "tag stop type script disk"},
-		{"nothing that can wait delays a start", nil, strategy.Stopped, wanting(all, "running"), "type script start disk tag"},
+		{"nothing that can wait delays a start", nil, strategy.Stopped, wanting(all, "running"), "type script start tag disk"},
 		{"After", func(s steps) { s[typ].After = []string{"script"} }, strategy.Running, all, "tag stop script type start disk"},
 		{"an order holds through a step that does not run", func(s steps) { s[typ].After, s[tag].After = []string{"tag"}, []string{"script"} },
 			strategy.Running, vmSpec{Type: "big", Script: "s"}, "stop script type start"},

@@ -1,0 +1,34 @@
+# Every target installs what it needs into .tools, which git ignores.
+
+.PHONY: test demo lint sweep cover bench compare api
+
+# The CLI tests fail rather than skip here.
+test:
+	scripts/with-cli go test -race -timeout 30m ./...
+
+demo:
+	go run ./examples/demo
+
+lint:
+	go build ./...
+	go vet ./...
+	scripts/golangci-lint run ./...
+	cd bench && go vet ./... && ../scripts/golangci-lint run ./...
+
+# Every fault and every pair of faults; "make test" runs a sample of them.
+sweep:
+	scripts/sweep
+
+cover:
+	scripts/with-cli scripts/cover
+
+bench:
+	cd bench && go test -run '^$$' -bench . ./...
+	go test -p 1 -run '^$$' -bench . ./diffsuppress ./strategy ./ec2/... ./examples/terraform-provider-inplace/...
+
+compare:
+	scripts/compare
+
+# Records the public API, after an addition to it.
+api:
+	scripts/api > api.txt

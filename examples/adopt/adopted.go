@@ -1,0 +1,42 @@
+package adopt
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/inplace/inplace/diffsuppress"
+	"github.com/inplace/inplace/strategy"
+)
+
+// Resource is the plain resource with the library attached.
+func Resource() *schema.Resource {
+	r := resourceServer()
+	r.Schema["policy"].DiffSuppressFunc = diffsuppress.JSON().Suppress
+	return strategy.Planner[server]{
+		Table: strategy.Table{Noun: "server", Rules: []strategy.Rule{
+			strategy.On("policy").Live(), // the existing Update goes on doing this
+			strategy.On("size").Stop("only a stopped server can be resized"),
+		}},
+		Steps: []strategy.Step[server]{{Name: "resize", For: []string{"size"}, Do: resize, Undo: strategy.Reverse(resize)}},
+		Open:  func(_ context.Context, id string, meta any) (server, error) { return server{meta.(Client), id}, nil },
+	}.MustAttach(r)
+}
+
+func resize(ctx context.Context, s server, cs strategy.Changes) error {
+	return s.client.Resize(ctx, s.id, strategy.As[string](cs.At("size").New))
+}
+
+type server struct {
+	client Client
+	id     string
+}
+
+func (s server) Power(ctx context.Context) (strategy.Power, error) {
+	got, err := s.client.Get(ctx, s.id)
+	return map[string]strategy.Power{"on": strategy.Running, "off": strategy.Stopped, "busy": strategy.Changing}[got.Status], err
+}
+
+func (s server) SetPower(ctx context.Context, to strategy.Power) error {
+	return s.client.Switch(ctx, s.id, to == strategy.Running)
+}
