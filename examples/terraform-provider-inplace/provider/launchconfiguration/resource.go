@@ -1,0 +1,54 @@
+// Package launchconfiguration is the inplace_launch_configuration resource.
+package launchconfiguration
+
+import (
+	"context"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/inplace/inplace/launchconfig"
+	"github.com/inplace/inplace/strategy"
+)
+
+// Meta is what the resource needs of the provider.
+type Meta interface {
+	AutoScaling() *autoscaling.Client
+	EC2() *ec2.Client
+	MaxAction() strategy.Action
+}
+
+// names is empty because the schema keeps those of aws_launch_configuration.
+var names launchconfig.Names
+
+// Resource returns the resource. It has no ForceNew flag and no Update: the
+// table decides what replaces.
+func Resource() *schema.Resource {
+	table := launchconfig.Table(func(m Meta) launchconfig.EC2API { return m.EC2() })
+	table.Describe = true
+	table.Rules = append(table.Rules, strategy.On("max_action").None())
+	table.Ceilings = append(table.Ceilings,
+		strategy.MaxAction("max_action"),
+		strategy.ProviderMaxAction("max_action", Meta.MaxAction),
+	)
+	return table.MustAttach(&schema.Resource{
+		Description:          "An Auto Scaling launch configuration.",
+		Schema:               attributes(),
+		CreateContext:        create,
+		ReadContext:          read,
+		DeleteWithoutTimeout: destroy,
+		Importer:             &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+		Timeouts:             &schema.ResourceTimeout{Delete: schema.DefaultTimeout(time.Minute)},
+	})
+}
+
+// destroy spends the delete timeout waiting for groups to let go.
+func destroy(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+	patience := d.Timeout(schema.TimeoutDelete)
+	ctx, cancel := context.WithTimeout(ctx, patience+time.Minute)
+	defer cancel()
+	return diag.FromErr(launchconfig.Delete(ctx, meta.(Meta).AutoScaling(), d.Id(), patience))
+}
