@@ -18,31 +18,23 @@ import (
 var (
 	// Unsets holds when a value is removed or emptied: for what cannot be
 	// cleared.
-	Unsets = If("it is unset", func(c Change) bool { return c.place.wasSet() && empty(c.New) })
+	Unsets = from((*place).wasSet, If("it is unset", func(c Change) bool { return empty(c.New) }))
 
 	// WasSet holds when there was a value before: for what can be set once.
 	// SDK v2 cannot tell a zero in state from no value, and nor can WasSet.
-	WasSet = Condition{text: "it was already set", test: func(_ context.Context, c Change) (truth, error) {
-		switch {
-		case !c.place.wasSet():
-			return no, nil
-		case c.place.unknown():
-			return undecided, nil
-		}
-		return yes, nil
-	}}
+	WasSet = from((*place).wasSet, If("it was already set", func(Change) bool { return true }))
 
 	// Shrinks holds when a number gets smaller. Null is not a number.
-	Shrinks = typed(aNumber, If("it shrinks", func(c Change) bool { return below(c.New, c.Old) }))
+	Shrinks = typed(aNumber, from(hadValue, If("it shrinks", func(c Change) bool { return below(c.New, c.Old) })))
 
 	// Grows holds when a number gets larger. Null is not a number.
-	Grows = typed(aNumber, If("it grows", func(c Change) bool { return below(c.Old, c.New) }))
+	Grows = typed(aNumber, from(hadValue, If("it grows", func(c Change) bool { return below(c.Old, c.New) })))
 
 	// TurnsOff holds when a bool that was true becomes false or null.
-	TurnsOff = typed(aBool, If("it is turned off", func(c Change) bool { return As[bool](c.Old) && !As[bool](c.New) }))
+	TurnsOff = typed(aBool, from(wasOn, If("it is turned off", func(c Change) bool { return !As[bool](c.New) })))
 
 	// TurnsOn holds when a bool that was false or null becomes true.
-	TurnsOn = typed(aBool, If("it is turned on", func(c Change) bool { return !As[bool](c.Old) && As[bool](c.New) }))
+	TurnsOn = typed(aBool, from(wasOff, If("it is turned on", func(c Change) bool { return As[bool](c.New) })))
 
 	// LosesElement holds when a list, set or map no longer has an element or
 	// key that it had: for what can only grow.
@@ -56,6 +48,23 @@ var (
 	// that lost one.
 	Removed = typed(aBlock, Condition{text: "a block is removed", test: presence((*place).removed)})
 )
+
+// from is c, but fails without waiting for the new value if the old one does not
+// pass.
+func from(old func(*place) bool, c Condition) Condition {
+	test := c.test
+	c.test = func(ctx context.Context, ch Change) (truth, error) {
+		if !old(ch.place) {
+			return no, nil
+		}
+		return test(ctx, ch)
+	}
+	return c
+}
+
+func hadValue(p *place) bool { return !p.old.IsNull() }
+func wasOn(p *place) bool    { return As[bool](p.old) }
+func wasOff(p *place) bool   { return !wasOn(p) }
 
 // SiblingIs holds when the attribute that [Change.Sibling] finds has one of
 // values after the change. Numbers and bools are written as in a config, and

@@ -128,36 +128,53 @@ func (p *place) pairUnordered() {
 			left = append(left, i)
 		}
 	}
-	doubt := false // an unknown value may turn out to match one of those left
+	doubted := map[int]bool{} // an unknown value may turn out to match these
 	for j, new := range news {
 		if pairs[j] != nil {
 			continue
 		}
 		pairs[j] = p.element(j, null, new)
-		if len(left) == 0 || !identity(pairs[j]).unknown() {
-			continue
+		switch {
+		case len(left) == 0 || !identity(pairs[j]).unknown():
+		case n.key != nil:
+			pairs[j], left = p.element(j, olds[left[0]], new), left[1:]
+			pairs[j].guess = true
+			for _, i := range left {
+				doubted[i] = true
+			}
+		default:
+			guess := p.guess
+			for _, i := range left {
+				if (!guess || !doubted[i]) && p.element(j, olds[i], new).mayBeSame() {
+					guess, doubted[i] = true, true
+				}
+			}
+			pairs[j] = p.element(j, null, new)
+			pairs[j].guess = guess
 		}
-		doubt = true
-		old := null
-		if n.key != nil {
-			old, left = olds[left[0]], left[1:]
-		}
-		pairs[j] = p.element(j, old, new)
-		pairs[j].guess = true
 	}
 	for _, i := range left {
 		e := p.element(i, olds[i], null)
-		e.guess = e.guess || doubt
+		e.guess = e.guess || doubted[i]
 		pairs = append(pairs, e)
 	}
 	p.elems = pairs
+}
+
+// mayBeSame reports whether all that differs hangs on unknown values.
+func (p *place) mayBeSame() bool {
+	return !p.differs() || !p.new.IsKnown() || p.guess ||
+		len(p.changes) > 0 && !slices.ContainsFunc(p.changes, func(c *place) bool { return !c.mayBeSame() })
 }
 
 // fingerprint writes text that values with the same meaning share. Unless loose
 // is set, they must also be spelled alike.
 func (n *node) fingerprint(b *strings.Builder, v cty.Value, loose bool) {
 	defer b.WriteByte(0)
+	hasher, hashes := n.same.(interface{ Hash(any) int })
 	switch {
+	case loose && hashes && !n.computed && v.IsKnown():
+		b.WriteString(strconv.Itoa(hasher.Hash(text(v))))
 	case n.readOnly || loose && n.respellable() || !v.IsKnown() || zero(v):
 	case n.kind == objectKind:
 		for _, f := range n.fields {

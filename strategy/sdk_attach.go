@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/inplace/inplace/diffsuppress"
 	"github.com/inplace/inplace/internal/verdict"
 )
 
@@ -86,13 +87,9 @@ func copySchema(s *schema.Schema) *schema.Schema {
 // install makes d decide the plans of r, whose schema is d's own copy.
 func (d *Decider) install(r *schema.Resource) {
 	d.root.walk(func(n *node) {
-		s := n.sdk
-		if n.name == "*" && n.parent.kind == mapKind {
-			s = n.parent.sdk // the SDK asks the map about each of its values
-		}
-		// In a set a suppressor does nothing, or loses elements.
-		if n.same != nil && s != nil && s.DiffSuppressFunc == nil && !n.readOnly && n.enclosing((*node).isSet) == nil {
-			s.DiffSuppressFunc = n.same.Suppress
+		n.installSame()
+		if updateOf(r) != nil && n.flagOverreaches() {
+			n.sdk.ForceNew = false // it is a rule by now
 		}
 		if d.table.Describe && n.sdk != nil && n.name != "*" {
 			n.sdk.Description = strings.TrimSpace(n.sdk.Description + " " + d.Description(n.path))
@@ -112,6 +109,33 @@ func (d *Decider) install(r *schema.Resource) {
 		}
 		return d.customizeDiff(ctx, r, diff, meta)
 	}
+}
+
+// installSame makes a Same rule the suppressor of an attribute that has none.
+func (n *node) installSame() {
+	if n.same == nil || n.readOnly {
+		return
+	}
+	holder, suppress := n, schema.SchemaDiffSuppressFunc(n.same.Suppress)
+	switch n.parent.kind {
+	case mapKind:
+		holder = n.parent // the SDK asks the map about each of its values
+	case setKind:
+		holder, suppress = n.parent, diffsuppress.Unordered(n.same)
+	}
+	// Inside a set a suppressor does nothing, or loses elements.
+	if holder.sdk != nil && holder.sdk.DiffSuppressFunc == nil && holder.enclosing((*node).isSet) == nil {
+		holder.sdk.DiffSuppressFunc = suppress
+	}
+}
+
+// flagOverreaches reports whether the SDK would obey a ForceNew flag on n where
+// nothing changed: when null becomes zero, or keyed blocks are reordered.
+func (n *node) flagOverreaches() bool {
+	if !n.isFlagged() || n.enclosing((*node).isSet) != nil {
+		return false
+	}
+	return n.ty == cty.Bool || n.ty == cty.Number || n.enclosing((*node).unordered) != nil
 }
 
 func (d *Decider) customizeDiff(ctx context.Context, r *schema.Resource, diff *schema.ResourceDiff, meta any) error {
@@ -137,25 +161,27 @@ func (d *Decider) customizeDiff(ctx context.Context, r *schema.Resource, diff *s
 	v := verdict.From(ctx)
 	v.Summary, v.Detail = dec.Warning()
 	if dec.Action == Replace {
-		return s.forceNew(dec)
+		s.forceNew(dec, v)
+		return nil
 	}
-	var nested []cty.Path
+	unknown := s.overlooked
 	for _, path := range dec.Recomputed {
 		if len(path) > 1 {
-			nested = append(nested, path)
+			unknown = append(unknown, path)
 		} else if err := diff.SetNewComputed(path[0].(cty.GetAttrStep).Name); err != nil {
 			return err
 		}
 	}
-	if len(nested) > 0 {
-		v.Type, v.Amend = req.Old.Type(), func(planned cty.Value) cty.Value { return withUnknown(planned, nested) }
+	if len(unknown) > 0 {
+		v.Type, v.Amend = req.Old.Type(), func(planned cty.Value) cty.Value { return withUnknown(planned, unknown) }
 	}
 	return nil
 }
 
 func withUnknown(v cty.Value, paths []cty.Path) cty.Value {
+	set := cty.NewPathSet(paths...)
 	out, _ := cty.Transform(v, func(path cty.Path, v cty.Value) (cty.Value, error) { // the function never fails
-		if slices.ContainsFunc(paths, path.Equals) {
+		if set.Has(path) {
 			return cty.UnknownVal(v.Type()), nil
 		}
 		return v, nil

@@ -21,10 +21,14 @@ type settler struct {
 	keys []string
 	// touched holds each key of the diff (true), and each prefix of one.
 	touched map[string]bool
+	// overlooked are the unknown values that the diff lacks: inside a block the
+	// SDK takes a change from zero to unknown for none.
+	overlooked []cty.Path
+	read       map[*node]bool // see readable
 }
 
 func newSettler(root *node, diff *schema.ResourceDiff) *settler {
-	s := &settler{root: root, diff: diff, keys: diff.GetChangedKeysPrefix(""), touched: map[string]bool{}}
+	s := &settler{root: root, diff: diff, keys: diff.GetChangedKeysPrefix(""), touched: map[string]bool{}, read: map[*node]bool{}}
 	for _, key := range s.keys {
 		s.touched[key] = true
 		for i := range len(key) {
@@ -45,12 +49,7 @@ func (s *settler) request() (Request, error) {
 	old, plan := s.diff.GetRawState(), s.diff.GetRawPlan()
 	req := Request{ID: s.diff.Id(), Old: old, New: old, Config: s.diff.GetRawConfig()}
 
-	// UpdatedKeys lists a key once for SetNew, which also takes it out of the
-	// diff, and once for ForceNew.
-	updated := map[string]int{}
-	for _, name := range s.diff.UpdatedKeys() {
-		updated[name]++
-	}
+	updated := s.updated()
 	changed := map[string]cty.Value{}
 	err := guard(func() error {
 		for _, n := range s.root.fields {
@@ -63,7 +62,8 @@ func (s *settler) request() (Request, error) {
 				changed[n.name] = cty.UnknownVal(n.ty)
 			case setNew:
 				changed[n.name] = n.complete(n.fromSDK(s.diff.Get(n.name)))
-			case s.has(n.name) && !n.readOnly:
+			case n.readOnly:
+			case s.has(n.name), n.holdsBlocks() && !attribute(plan, n).IsWhollyKnown():
 				changed[n.name] = s.settle(n, n.name, attribute(old, n), attribute(plan, n))
 			}
 		}
@@ -81,12 +81,42 @@ func (s *settler) request() (Request, error) {
 	return req, err
 }
 
+// updated counts what an earlier CustomizeDiff did to each attribute: one for
+// SetNew, which also takes it out of the diff, and one for ForceNew.
+func (s *settler) updated() map[string]int {
+	for _, name := range s.diff.UpdatedKeys() {
+		// A suppressed change that was forced is not in the diff either. Setting
+		// it to what it is tells the two apart.
+		if n := s.root.byName[name]; n != nil && n.ty == cty.String && n.computed && !s.has(name) && s.diff.Get(name) != "" {
+			_ = s.diff.SetNew(name, s.diff.Get(name)) // it is a computed string
+		}
+	}
+	counts := map[string]int{}
+	for _, name := range s.diff.UpdatedKeys() {
+		counts[name]++
+	}
+	return counts
+}
+
 func (s *settler) settle(n *node, key string, old, plan cty.Value) cty.Value {
+	// The SDK compares no elements of an attribute that has an unknown one.
+	isBlock := n.kind == objectKind || n.holdsBlocks() && n.sdk.ConfigMode != schema.SchemaConfigModeAttr
+	opaque := !plan.IsKnown() || (!isBlock || n.isSet()) && !plan.IsWhollyKnown()
 	switch {
-	case !s.has(key):
+	case n.sdk != nil && n.sdk.WriteOnly:
 		return old
-	case !plan.IsKnown(), n.kind == scalarKind, n.kind == setKind:
+	case s.has(key) && (opaque || n.kind == scalarKind || n.isSet()):
 		return n.complete(plan)
+	case s.has(key):
+	case opaque && !n.canHide():
+		s.overlooked = append(s.overlooked, pathOf(key))
+		return n.complete(plan)
+	case n.kind == scalarKind && zero(old) && zero(plan) && zero(n.complete(plan)):
+		return n.complete(plan) // null or zero: it matters if a Key pairs this block with another
+	case opaque, !isBlock, n.isSet(), !present(old), plan.IsNull():
+		return old
+	}
+	switch {
 	case n.kind == objectKind:
 		fields := make(map[string]cty.Value, len(n.fields))
 		for _, f := range n.fields {
@@ -111,10 +141,25 @@ func (s *settler) settle(n *node, key string, old, plan cty.Value) cty.Value {
 	return n.collect(elems)
 }
 
-func (s *settler) settleMap(n *node, key string, old, plan cty.Value) cty.Value {
-	if !plan.IsWhollyKnown() {
-		return plan // the SDK compares no keys then
+// canHide reports whether the author may have kept a change of n out of the diff.
+func (n *node) canHide() bool {
+	suppresses := func(n *node) bool { return n.sdk != nil && n.sdk.DiffSuppressFunc != nil && n.same == nil }
+	return suppresses(n) || n.enclosing(suppresses) != nil || n.top().computed
+}
+
+// pathOf converts a flattened key that leads through lists only.
+func pathOf(key string) (path cty.Path) {
+	for part := range strings.SplitSeq(key, ".") {
+		if i, err := strconv.Atoi(part); err == nil {
+			path = path.IndexInt(i)
+		} else {
+			path = path.GetAttr(part)
+		}
 	}
+	return path
+}
+
+func (s *settler) settleMap(n *node, key string, old, plan cty.Value) cty.Value {
 	entries := map[string]cty.Value{}
 	for k, v := range entriesOf(old) {
 		if !s.touched[key+"."+k] {

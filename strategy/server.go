@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/go-cty/cty/msgpack"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/inplace/inplace/internal/clock"
 	"github.com/inplace/inplace/internal/verdict"
@@ -42,13 +43,16 @@ type fullServer struct {
 
 func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanResourceChangeRequest) (*tfprotov5.PlanResourceChangeResponse, error) {
 	ctx, v := verdict.Collect(ctx)
-	v.Summary, v.Amend = "", nil
+	v.Summary, v.Amend, v.Replace = "", nil, nil
 	resp, err := s.ProviderServer.PlanResourceChange(ctx, req)
 	if err != nil || resp == nil || resp.PlannedState == nil || hasError(resp.Diagnostics) {
 		return resp, err
 	}
 	if v.Summary != "" {
 		resp.Diagnostics = append(resp.Diagnostics, &tfprotov5.Diagnostic{Severity: tfprotov5.DiagnosticSeverityWarning, Summary: v.Summary, Detail: v.Detail})
+	}
+	for _, name := range v.Replace {
+		resp.RequiresReplace = append(resp.RequiresReplace, tftypes.NewAttributePath().WithAttributeName(name))
 	}
 	resp.PlannedState, err = amend(v, resp.PlannedState)
 	return resp, err

@@ -119,10 +119,10 @@ func (n *node) adoptSchema(s *schema.Schema) {
 			n.elem.computed, n.elem.readOnly = false, false
 		}
 	}
-	readOnly := s.Computed && !s.Optional && n.name != "*" || n.path == "id"
+	readOnly := s.Computed && !s.Optional && n.name != "*" || n.path == "id" || s.WriteOnly // never in state, so never a change
 	n.walk(func(d *node) {
 		d.readOnly = d.readOnly || readOnly
-		d.sensitive = d.sensitive || s.Sensitive
+		d.sensitive = d.sensitive || s.Sensitive || s.WriteOnly
 	})
 }
 

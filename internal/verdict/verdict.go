@@ -21,6 +21,9 @@ type Verdict struct {
 	Type  cty.Type
 	Amend func(cty.Value) cty.Value
 
+	// Replace lists further attributes that force the plan's replacement.
+	Replace []string
+
 	// Kept names the steps that a failed update could not take back although
 	// no start had committed them. Unchanged lists the top-level attributes
 	// that it claims to have left, or put back, as they were.
