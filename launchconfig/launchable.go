@@ -30,20 +30,17 @@ func launchable[M any](client func(M) EC2API) []strategy.Ceiling {
 	var ceilings []strategy.Ceiling
 	for _, o := range []obstacle{noSuchImage, noSuchType, otherArchitecture} {
 		stands := strategy.Ask("it could not be created", func(ctx context.Context, meta M, c strategy.Change) (bool, error) {
-			// A look at an unknown value would refuse the replacement, and an
-			// image that the same apply builds is no reason to.
-			if !c.New.IsWhollyKnown() {
-				return false, nil
-			}
+			image, instanceType := c.At("image_id").New, c.At("instance_type").New
 			found, err := strategy.Once(c, "launchconfig.obstacle", func() (obstacle, error) {
-				return findObstacle(ctx, client(meta), strategy.As[string](c.At("image_id").New), strategy.As[string](c.At("instance_type").New))
+				return findObstacle(ctx, client(meta), strategy.As[string](image), strategy.As[string](instanceType))
 			})
 			if hasCode(err, "UnauthorizedOperation") {
 				return false, nil // the create needs no such permission
 			}
 			return found == o, err
 		})
-		ceilings = append(ceilings, strategy.Forbid(strategy.Replace, stands, string(o)))
+		// An image that the same apply builds is no reason to refuse.
+		ceilings = append(ceilings, strategy.Forbid(strategy.Replace, strategy.Surely(stands), string(o)))
 	}
 	return ceilings
 }

@@ -208,7 +208,7 @@ func TestReplacementThatCannotWork(t *testing.T) {
 		fault                ec2test.Fault
 		ceiling              strategy.Action
 	}{
-		{why: "another architecture, same image", config: on(`"`+ami+`"`, "m6g.large") + `key_name = "k"`, refusal: "same architecture"},
+		{why: "another architecture, same image", config: on(`"`+ami+`"`, "m6g.large") + `key_name = unknown`, refusal: "same architecture"},
 		{why: "another architecture with its own image", config: on(`"ami-a64"`, "m6g.large")},
 		{why: "an image that is not built yet", config: on("unknown", "m6g.large")},
 		{why: "an image that only the launch resolves", config: on(`"resolve:ssm:/ami"`, "m6g.large")},
