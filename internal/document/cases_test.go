@@ -295,10 +295,11 @@ func TestLimits(t *testing.T) {
 		{"aliases in ordinary use", yaml, laughs(3, "[%s]"), same},
 		{"aliases that expand to a billion values", yaml, laughs(9, "[%s]"), differ},
 		{"merges that do", yaml, laughs(9, "{<<: [%s]}"), differ},
+		{"aliases of a long text", yaml, "- &a " + big[:1<<16] + strings.Repeat("\n- *a", 2000), differ},
 		{"XML at the limit of depth", xml, nest("<a>", "</a>", document.MaxDepth), same},
 		{"XML past it", xml, nest("<a>", "</a>", document.MaxDepth+1), differ},
 		{"a namespace that expands too far", xml, `<a xmlns="` + big + `">` + strings.Repeat("<b/>", 1000) + "</a>", differ},
 	} {
-		assert.Equal(t, c.want, c.e.Equal(c.text, c.text+"\n"), c.reason)
+		t.Run(c.reason, func(t *testing.T) { assert.Equal(t, c.want, c.e.Equal(c.text, c.text+"\n")) })
 	}
 }

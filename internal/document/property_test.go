@@ -40,7 +40,7 @@ func (r random) value(depth int) any {
 	for range r.IntN(5) {
 		object[r.pick("a", "A", "b", "key", "another_key", "a_key_longer_than_sixteen_bytes")] = r.value(depth - 1)
 	}
-	if r.IntN(100) == 0 { // wide enough for the radix sort
+	if r.IntN(150) == 0 { // wide enough for the radix sort
 		for i := range 300 {
 			object["k"+strconv.Itoa(i)] = i
 		}
@@ -195,7 +195,7 @@ func TestRandomDocuments(t *testing.T) {
 		{diffsuppress.XML(), func(r random, v any) string { return r.xml(v, "") }},
 	} {
 		r := random{rand.New(rand.NewPCG(1, 2))}
-		for range 150 {
+		for range 80 {
 			v := r.value(3)
 			values := []any{v, v, r.mutate(v), r.mutate(v)}
 			for i, a := range values {

@@ -31,7 +31,8 @@ var (
 
 type yamlWriter struct {
 	*writer
-	inAlias, aliased int
+	sizes   map[*yaml.Node]int // of each anchored node, expanded
+	aliased int
 }
 
 func encodeYAML(w *writer, text string, at *scope) {
@@ -43,13 +44,14 @@ func encodeYAML(w *writer, text string, at *scope) {
 		defer w.close(w.open(kindTagged))
 		writeScalar(w, kindString, strings.Join(strings.Fields(header), " "))
 	}
-	y, m := yamlWriter{writer: w}, w.open(kindStream)
+	y, m := yamlWriter{writer: w, sizes: map[*yaml.Node]int{}}, w.open(kindStream)
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	for count := 0; w.err == nil; count++ {
 		var document yaml.Node
 		err := decoder.Decode(&document)
 		switch {
 		case err == nil:
+			y.measure(&document)
 			y.node(document.Content[0], at)
 		case !errors.Is(err, io.EOF):
 			w.fail(err)
@@ -62,52 +64,60 @@ func encodeYAML(w *writer, text string, at *scope) {
 	}
 }
 
-// follow calls use with n, or with what n is an alias of. Every node passes
-// through here, which is how expansion is limited.
-func (y *yamlWriter) follow(n *yaml.Node, use func(*yaml.Node)) {
+// measure returns how many values n expands to, without expanding it, and fails
+// if aliases account for too many. Long text counts as several values.
+func (y *yamlWriter) measure(n *yaml.Node) int {
 	if n.Kind == yaml.AliasNode {
-		y.inAlias++
-		defer func() { y.inAlias-- }()
-		n = n.Alias
+		size, finished := y.sizes[n.Alias] // an anchor inside itself is not
+		if y.aliased += size; !finished || y.aliased > MaxAliased {
+			y.fail(errExpansion)
+			y.aliased, size = MaxAliased, 0
+		}
+		return size
 	}
-	if y.inAlias > 0 {
-		y.aliased++
+	size := 1 + (len(n.Value)+len(n.Tag))/64
+	for _, child := range n.Content {
+		size += y.measure(child)
 	}
-	if y.aliased > MaxAliased || len(y.buf) > maxForm {
-		y.fail(errExpansion)
+	if n.Anchor != "" {
+		y.sizes[n] = size
 	}
-	if y.err == nil {
-		use(n)
+	return size
+}
+
+// target returns n, or what n is an alias of.
+func target(n *yaml.Node) *yaml.Node {
+	if n.Kind == yaml.AliasNode {
+		return n.Alias
 	}
+	return n
 }
 
 func (y *yamlWriter) node(n *yaml.Node, at *scope) {
-	y.follow(n, func(n *yaml.Node) {
-		if n.Kind == yaml.ScalarNode {
-			y.scalar(n)
-			return
+	if n = target(n); n.Kind == yaml.ScalarNode {
+		y.scalar(n)
+		return
+	}
+	if n.Kind == yaml.MappingNode && n.Tag != "!!map" || n.Kind == yaml.SequenceNode && n.Tag != "!!seq" {
+		defer y.close(y.open(kindTagged))
+		writeScalar(y.writer, kindString, n.Tag)
+	}
+	if n.Kind == yaml.MappingNode {
+		m := y.open(kindMap)
+		y.members(n, at, nil)
+		y.close(m)
+		return
+	}
+	if y.descend() {
+		m := y.open(at.listKind())
+		for i, child := range n.Content {
+			start, element := len(y.buf), at.element(i)
+			y.node(child, element)
+			y.endElement(start, at, element)
 		}
-		if n.Kind == yaml.MappingNode && n.Tag != "!!map" || n.Kind == yaml.SequenceNode && n.Tag != "!!seq" {
-			defer y.close(y.open(kindTagged))
-			writeScalar(y.writer, kindString, n.Tag)
-		}
-		if n.Kind == yaml.MappingNode {
-			m := y.open(kindMap)
-			y.members(n, at, nil)
-			y.close(m)
-			return
-		}
-		if y.descend() {
-			m := y.open(at.listKind())
-			for i, child := range n.Content {
-				start, element := len(y.buf), at.element(i)
-				y.node(child, element)
-				y.endElement(start, at, element)
-			}
-			y.close(m)
-		}
-		y.depth--
-	})
+		y.close(m)
+	}
+	y.depth--
 }
 
 // members writes the keys of a mapping, then those it merges with "<<". taken
@@ -132,7 +142,6 @@ func (y *yamlWriter) members(n *yaml.Node, at *scope, taken map[string]bool) {
 			return
 		}
 		if taken[string(y.buf[start:])] {
-			y.aliased += (len(y.buf) - start) / 64 // reading a long key is work too
 			y.buf = y.buf[:start]
 			continue
 		}
@@ -157,12 +166,10 @@ func (y *yamlWriter) members(n *yaml.Node, at *scope, taken map[string]bool) {
 		sources = merged.Content
 	}
 	for _, source := range sources {
-		y.follow(source, func(source *yaml.Node) {
-			if source.Kind != yaml.MappingNode || source.Tag != "!!map" {
-				y.fail(errMerge)
-			}
-			y.members(source, at, taken)
-		})
+		if source = target(source); source.Kind != yaml.MappingNode || source.Tag != "!!map" {
+			y.fail(errMerge)
+		}
+		y.members(source, at, taken)
 	}
 }
 
@@ -171,9 +178,6 @@ func (y *yamlWriter) scalar(n *yaml.Node) {
 	if tagged && n.Tag == "!!str" || !tagged && n.Style != 0 {
 		writeScalar(y.writer, kindString, n.Value)
 		return
-	}
-	if y.inAlias > 0 {
-		y.aliased += len(n.Value) / 64 // resolving a long scalar is work too
 	}
 	switch tag, text := resolveYAML(n.Value); {
 	case tagged && tag != n.Tag:
