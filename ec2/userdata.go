@@ -1,14 +1,21 @@
 package ec2
 
 import (
-	"crypto/sha1" //nolint:gosec // the digest that providers keep in state
+	"context"
+	"crypto/sha1"
 	"encoding/base64"
 	"encoding/hex"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
 	"github.com/inplace/inplace/diffsuppress"
+	"github.com/inplace/inplace/strategy"
 )
 
 // digestOfNothing is what a provider that hashes user data stores for none.
@@ -43,6 +50,88 @@ func UserDataBytes(text string) []byte {
 	return []byte(text)
 }
 
+// UserDataText is the inverse of [UserDataBytes], for Read. It reports false for
+// data that belongs in a base64 attribute, because a Terraform string would not
+// give the same bytes back.
+func UserDataText(data []byte) (string, bool) {
+	text := string(data)
+	if !isText(text) || cty.NormalizeString(text) != text || string(UserDataBytes(text)) != text {
+		return "", false
+	}
+	return text, true
+}
+
+// SameUserData is the suppressor for both of two top-level attributes that hold
+// user data, one as [UserData] reads it and one as base64. It hides their
+// changes while the instance would get the same bytes, so moving those from one
+// attribute to the other is no diff.
+func SameUserData(textAttribute, base64Attribute string) schema.SchemaDiffSuppressFunc {
+	return func(_, old, new string, d *schema.ResourceData) bool {
+		state, config := d.GetRawState(), d.GetRawConfig()
+		if old == new || d.Id() == "" || state.IsNull() || config.IsNull() {
+			return false
+		}
+		text, encoded := config.GetAttr(textAttribute), config.GetAttr(base64Attribute)
+		return text.IsKnown() && encoded.IsKnown() &&
+			scriptOf(state.GetAttr(textAttribute), state.GetAttr(base64Attribute)).is(scriptOf(text, encoded))
+	}
+}
+
+// A script is user data as a pair of attributes holds it.
+type script struct{ text, encoded string }
+
+func scriptOf(text, encoded cty.Value) script {
+	return script{strategy.As[string](text), strategy.As[string](encoded)}
+}
+
+// scripts returns the user data before and after a change. A computed base64
+// attribute keeps its old value when the config moves to text, so the config
+// says which of the two counts.
+func scripts(at func(string) strategy.Change) (old, new script) {
+	text, encoded := at("user_data"), at("user_data_base64")
+	old, new = scriptOf(text.Old, encoded.Old), scriptOf(text.New, encoded.New)
+	if text.Changed() && encoded.Config().IsNull() {
+		new.encoded = ""
+	}
+	return old, new
+}
+
+func (s script) bytes() ([]byte, error) {
+	if s.encoded == "" {
+		return UserDataBytes(s.text), nil
+	}
+	return base64.StdEncoding.DecodeString(s.encoded)
+}
+
+// is reports whether s, from state, holds the same data as new.
+func (s script) is(new script) bool {
+	if s.encoded == "" && new.encoded == "" {
+		return UserData().Equal(s.text, new.text)
+	}
+	before, errBefore := s.bytes()
+	after, errAfter := new.bytes()
+	return errBefore == nil && errAfter == nil && (string(before) == string(after) || s == script{text: digest(after)})
+}
+
+var userData = setting[string]{
+	read: func(ctx context.Context, i *Instance) (string, error) {
+		out, err := i.attribute(ctx, types.InstanceAttributeNameUserData)
+		if err != nil {
+			return "", err
+		}
+		data, err := base64.StdEncoding.DecodeString(val(val(out.UserData).Value))
+		return string(data), err
+	},
+	want: func(cs strategy.Changes, _ string) string {
+		_, s := scripts(cs.At)
+		data, _ := s.bytes() // the table refuses what does not decode
+		return string(data)
+	},
+	write: func(ctx context.Context, i *Instance, _, to string) error {
+		return i.modify(ctx, sdk.ModifyInstanceAttributeInput{UserData: &types.BlobAttributeValue{Value: []byte(to)}})
+	},
+}
+
 func isText(s string) bool {
 	return utf8.ValidString(s) && !strings.ContainsFunc(s, func(r rune) bool {
 		return unicode.IsControl(r) && !unicode.IsSpace(r) && r != '\x1b'
@@ -50,6 +139,6 @@ func isText(s string) bool {
 }
 
 func digest(data []byte) string {
-	sum := sha1.Sum(data) //nolint:gosec // see the import
+	sum := sha1.Sum(data)
 	return hex.EncodeToString(sum[:])
 }

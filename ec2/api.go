@@ -1,0 +1,160 @@
+package ec2
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/smithy-go"
+
+	"github.com/inplace/inplace/internal/clock"
+	"github.com/inplace/inplace/strategy"
+)
+
+// API is the part of the AWS SDK's EC2 client that this package calls. A plan or
+// an update calls only what its changes need.
+type API interface {
+	AssignIpv6Addresses(context.Context, *sdk.AssignIpv6AddressesInput, ...func(*sdk.Options)) (*sdk.AssignIpv6AddressesOutput, error)
+	AssignPrivateIpAddresses(context.Context, *sdk.AssignPrivateIpAddressesInput, ...func(*sdk.Options)) (*sdk.AssignPrivateIpAddressesOutput, error)
+	AssociateIamInstanceProfile(context.Context, *sdk.AssociateIamInstanceProfileInput, ...func(*sdk.Options)) (*sdk.AssociateIamInstanceProfileOutput, error)
+	CancelSpotInstanceRequests(context.Context, *sdk.CancelSpotInstanceRequestsInput, ...func(*sdk.Options)) (*sdk.CancelSpotInstanceRequestsOutput, error)
+	CreateTags(context.Context, *sdk.CreateTagsInput, ...func(*sdk.Options)) (*sdk.CreateTagsOutput, error)
+	DeleteTags(context.Context, *sdk.DeleteTagsInput, ...func(*sdk.Options)) (*sdk.DeleteTagsOutput, error)
+	DescribeIamInstanceProfileAssociations(context.Context, *sdk.DescribeIamInstanceProfileAssociationsInput, ...func(*sdk.Options)) (*sdk.DescribeIamInstanceProfileAssociationsOutput, error)
+	DescribeImages(context.Context, *sdk.DescribeImagesInput, ...func(*sdk.Options)) (*sdk.DescribeImagesOutput, error)
+	DescribeInstanceAttribute(context.Context, *sdk.DescribeInstanceAttributeInput, ...func(*sdk.Options)) (*sdk.DescribeInstanceAttributeOutput, error)
+	DescribeInstanceCreditSpecifications(context.Context, *sdk.DescribeInstanceCreditSpecificationsInput, ...func(*sdk.Options)) (*sdk.DescribeInstanceCreditSpecificationsOutput, error)
+	DescribeInstanceTypeOfferings(context.Context, *sdk.DescribeInstanceTypeOfferingsInput, ...func(*sdk.Options)) (*sdk.DescribeInstanceTypeOfferingsOutput, error)
+	DescribeInstanceTypes(context.Context, *sdk.DescribeInstanceTypesInput, ...func(*sdk.Options)) (*sdk.DescribeInstanceTypesOutput, error)
+	DescribeInstances(context.Context, *sdk.DescribeInstancesInput, ...func(*sdk.Options)) (*sdk.DescribeInstancesOutput, error)
+	DescribeNetworkInterfaces(context.Context, *sdk.DescribeNetworkInterfacesInput, ...func(*sdk.Options)) (*sdk.DescribeNetworkInterfacesOutput, error)
+	DescribePlacementGroups(context.Context, *sdk.DescribePlacementGroupsInput, ...func(*sdk.Options)) (*sdk.DescribePlacementGroupsOutput, error)
+	DescribeSecurityGroups(context.Context, *sdk.DescribeSecurityGroupsInput, ...func(*sdk.Options)) (*sdk.DescribeSecurityGroupsOutput, error)
+	DescribeSpotInstanceRequests(context.Context, *sdk.DescribeSpotInstanceRequestsInput, ...func(*sdk.Options)) (*sdk.DescribeSpotInstanceRequestsOutput, error)
+	DescribeSubnets(context.Context, *sdk.DescribeSubnetsInput, ...func(*sdk.Options)) (*sdk.DescribeSubnetsOutput, error)
+	DescribeVolumes(context.Context, *sdk.DescribeVolumesInput, ...func(*sdk.Options)) (*sdk.DescribeVolumesOutput, error)
+	DescribeVolumesModifications(context.Context, *sdk.DescribeVolumesModificationsInput, ...func(*sdk.Options)) (*sdk.DescribeVolumesModificationsOutput, error)
+	DescribeVpcs(context.Context, *sdk.DescribeVpcsInput, ...func(*sdk.Options)) (*sdk.DescribeVpcsOutput, error)
+	DisassociateIamInstanceProfile(context.Context, *sdk.DisassociateIamInstanceProfileInput, ...func(*sdk.Options)) (*sdk.DisassociateIamInstanceProfileOutput, error)
+	ModifyInstanceAttribute(context.Context, *sdk.ModifyInstanceAttributeInput, ...func(*sdk.Options)) (*sdk.ModifyInstanceAttributeOutput, error)
+	ModifyInstanceCapacityReservationAttributes(context.Context, *sdk.ModifyInstanceCapacityReservationAttributesInput, ...func(*sdk.Options)) (*sdk.ModifyInstanceCapacityReservationAttributesOutput, error)
+	ModifyInstanceCpuOptions(context.Context, *sdk.ModifyInstanceCpuOptionsInput, ...func(*sdk.Options)) (*sdk.ModifyInstanceCpuOptionsOutput, error)
+	ModifyInstanceCreditSpecification(context.Context, *sdk.ModifyInstanceCreditSpecificationInput, ...func(*sdk.Options)) (*sdk.ModifyInstanceCreditSpecificationOutput, error)
+	ModifyInstanceMaintenanceOptions(context.Context, *sdk.ModifyInstanceMaintenanceOptionsInput, ...func(*sdk.Options)) (*sdk.ModifyInstanceMaintenanceOptionsOutput, error)
+	ModifyInstanceMetadataOptions(context.Context, *sdk.ModifyInstanceMetadataOptionsInput, ...func(*sdk.Options)) (*sdk.ModifyInstanceMetadataOptionsOutput, error)
+	ModifyInstanceNetworkPerformanceOptions(context.Context, *sdk.ModifyInstanceNetworkPerformanceOptionsInput, ...func(*sdk.Options)) (*sdk.ModifyInstanceNetworkPerformanceOptionsOutput, error)
+	ModifyInstancePlacement(context.Context, *sdk.ModifyInstancePlacementInput, ...func(*sdk.Options)) (*sdk.ModifyInstancePlacementOutput, error)
+	ModifyNetworkInterfaceAttribute(context.Context, *sdk.ModifyNetworkInterfaceAttributeInput, ...func(*sdk.Options)) (*sdk.ModifyNetworkInterfaceAttributeOutput, error)
+	ModifyPrivateDnsNameOptions(context.Context, *sdk.ModifyPrivateDnsNameOptionsInput, ...func(*sdk.Options)) (*sdk.ModifyPrivateDnsNameOptionsOutput, error)
+	ModifyVolume(context.Context, *sdk.ModifyVolumeInput, ...func(*sdk.Options)) (*sdk.ModifyVolumeOutput, error)
+	MonitorInstances(context.Context, *sdk.MonitorInstancesInput, ...func(*sdk.Options)) (*sdk.MonitorInstancesOutput, error)
+	ReplaceIamInstanceProfileAssociation(context.Context, *sdk.ReplaceIamInstanceProfileAssociationInput, ...func(*sdk.Options)) (*sdk.ReplaceIamInstanceProfileAssociationOutput, error)
+	RunInstances(context.Context, *sdk.RunInstancesInput, ...func(*sdk.Options)) (*sdk.RunInstancesOutput, error)
+	StartInstances(context.Context, *sdk.StartInstancesInput, ...func(*sdk.Options)) (*sdk.StartInstancesOutput, error)
+	StopInstances(context.Context, *sdk.StopInstancesInput, ...func(*sdk.Options)) (*sdk.StopInstancesOutput, error)
+	TerminateInstances(context.Context, *sdk.TerminateInstancesInput, ...func(*sdk.Options)) (*sdk.TerminateInstancesOutput, error)
+	UnassignIpv6Addresses(context.Context, *sdk.UnassignIpv6AddressesInput, ...func(*sdk.Options)) (*sdk.UnassignIpv6AddressesOutput, error)
+	UnassignPrivateIpAddresses(context.Context, *sdk.UnassignPrivateIpAddressesInput, ...func(*sdk.Options)) (*sdk.UnassignPrivateIpAddressesOutput, error)
+	UnmonitorInstances(context.Context, *sdk.UnmonitorInstancesInput, ...func(*sdk.Options)) (*sdk.UnmonitorInstancesOutput, error)
+}
+
+const (
+	// throttleLimit bounds the backing off from an empty token bucket.
+	throttleLimit = 5 * time.Minute
+	// capacityLimit bounds the attempts to start while the instance is down.
+	capacityLimit = time.Minute
+	// lagLimit bounds the wait for one part of AWS to learn what another accepted.
+	lagLimit = 30 * time.Second
+	// lostReplyLag is how long a call that got no answer is given to show.
+	lostReplyLag = 5 * time.Second
+)
+
+type operation[In, Out any] = func(context.Context, *In, ...func(*sdk.Options)) (*Out, error)
+
+// call makes one call, backing off while EC2 throttles it. Every other retry is
+// the client's.
+func call[In, Out any](ctx context.Context, op operation[In, Out], in *In, options ...func(*sdk.Options)) (out *Out, err error) {
+	err = strategy.Wait(ctx, func(ctx context.Context) (_ bool, err error) {
+		out, err = op(ctx, in, options...)
+		return true, throttled(err)
+	})
+	return out, err
+}
+
+// send is call for an operation whose reply says nothing.
+func send[In, Out any](ctx context.Context, op operation[In, Out], in *In, options ...func(*sdk.Options)) error {
+	_, err := call(ctx, op, in, options...)
+	return err
+}
+
+// outwait repeats f, for lagLimit at most, while its error is one that lag explains.
+func outwait(ctx context.Context, lagging func(error) bool, f func() error) error {
+	return strategy.Wait(ctx, func(context.Context) (bool, error) {
+		err := f()
+		if lagging(err) {
+			err = strategy.Transient(err, lagLimit)
+		}
+		return true, err
+	})
+}
+
+// watch polls until seen reports true or limit has passed, which is no error.
+func watch(ctx context.Context, limit time.Duration, seen func() (bool, error)) error {
+	c := clock.From(ctx)
+	end := c.Now().Add(limit)
+	return strategy.Wait(ctx, func(context.Context) (bool, error) {
+		done, err := seen()
+		return done || !c.Now().Before(end), err
+	})
+}
+
+func throttled(err error) error {
+	if hasCode(err, "RequestLimitExceeded", "Throttling") {
+		return strategy.Transient(err, throttleLimit)
+	}
+	return err
+}
+
+func hasCode(err error, codes ...string) bool {
+	var api smithy.APIError
+	return errors.As(err, &api) && slices.Contains(codes, api.ErrorCode())
+}
+
+// invalid reports an InvalidParameterValue whose message has the given text.
+func invalid(err error, text string) bool {
+	return hasCode(err, "InvalidParameterValue") && strings.Contains(err.Error(), text)
+}
+
+// refused reports that EC2 answered with a 4xx, so the call did nothing.
+func refused(err error) bool {
+	var reply interface{ HTTPStatusCode() int }
+	return errors.As(err, &reply) && reply.HTTPStatusCode()/100 == 4
+}
+
+// val returns what p points to, or zero.
+func val[T any](p *T) (v T) {
+	if p != nil {
+		v = *p
+	}
+	return v
+}
+
+// nonZero returns a pointer to v, or nil, which leaves a parameter out.
+func nonZero[T comparable](v T) *T {
+	var zero T
+	if v == zero {
+		return nil
+	}
+	return &v
+}
+
+// first returns the first element, or zero.
+func first[T any](s []T) (v T) {
+	if len(s) > 0 {
+		v = s[0]
+	}
+	return v
+}

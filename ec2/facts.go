@@ -1,0 +1,200 @@
+package ec2
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/inplace/inplace/strategy"
+)
+
+// A fact is a question about a change that the API answers. All the facts of one
+// plan share an Instance, and so its description and those of its types.
+type fact func(ctx context.Context, i *Instance, c strategy.Change) (bool, error)
+
+// An asker turns a fact into a condition.
+type asker func(description string, f fact) strategy.Condition
+
+func askerFor[M any](client func(meta M) API) asker {
+	return func(description string, f fact) strategy.Condition {
+		return strategy.Ask(description, func(ctx context.Context, meta M, c strategy.Change) (bool, error) {
+			i, _ := strategy.Once(c, "ec2.Instance", func() (*Instance, error) { return &Instance{API: client(meta), ID: c.ID()}, nil })
+			return f(ctx, i, c)
+		})
+	}
+}
+
+// ofInstance makes a fact about the instance as it is.
+func ofInstance(holds func(*types.Instance, strategy.Change) bool) fact {
+	return func(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
+		in, err := i.current(ctx)
+		return err == nil && holds(in, c), err
+	}
+}
+
+// newType describes the type that the instance will have. It returns nil if
+// there is no such type.
+func (i *Instance) newType(ctx context.Context, c strategy.Change) (*types.InstanceTypeInfo, error) {
+	t := c.At("instance_type")
+	if !t.New.IsKnown() {
+		return nil, nil
+	}
+	if name := newText(t); name != "" {
+		return i.typeInfo(ctx, name)
+	}
+	in, err := i.current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return i.typeInfo(ctx, string(in.InstanceType))
+}
+
+// ofNewType makes a fact about that type, which is false if it does not exist.
+func ofNewType(holds func(*types.InstanceTypeInfo, strategy.Change) bool) fact {
+	return func(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
+		t, err := i.newType(ctx, c)
+		return t != nil && holds(t, c), err
+	}
+}
+
+func isSpot(in *types.Instance) bool { return in.InstanceLifecycle == types.InstanceLifecycleTypeSpot }
+
+func storeRoot(in *types.Instance) bool { return in.RootDeviceType == types.DeviceTypeInstanceStore }
+
+func cannotStop(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
+	in, err := i.current(ctx)
+	if err != nil || storeRoot(in) {
+		return err == nil, err
+	}
+	request, err := strategy.Once(c, "ec2.SpotRequest", func() (*types.SpotInstanceRequest, error) { return i.spotRequest(ctx, in) })
+	return isSpot(in) && (val(request).Type != types.SpotInstanceTypePersistent || request.State == types.SpotInstanceStateCancelled), err
+}
+
+func noSuchType(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
+	t, err := i.newType(ctx, c)
+	return t == nil, err
+}
+
+// cannotBoot compares the new type with the new AMI, if that can be described.
+func cannotBoot(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
+	t, err := i.newType(ctx, c)
+	if t == nil {
+		return false, err
+	}
+	in, err := i.current(ctx)
+	if err != nil {
+		return false, err
+	}
+	image := types.Image{Architecture: in.Architecture, RootDeviceType: in.RootDeviceType}
+	if ami := c.At("ami"); ami.Changed() {
+		if !ami.New.IsKnown() {
+			return false, nil
+		}
+		image, err = strategy.Once(c, "ec2.Image", func() (types.Image, error) { return describeImage(ctx, i.API, newText(ami)) })
+	}
+	return image.Architecture != "" && (!slices.Contains(val(t.ProcessorInfo).SupportedArchitectures, types.ArchitectureType(image.Architecture)) ||
+		!slices.Contains(t.SupportedRootDeviceTypes, types.RootDeviceType(image.RootDeviceType))), err
+}
+
+func notOffered(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
+	t, err := i.newType(ctx, c)
+	if t == nil {
+		return false, err
+	}
+	in, err := i.current(ctx)
+	if err != nil || in.OutpostArn != nil {
+		return false, err
+	}
+	query := &sdk.DescribeInstanceTypeOfferingsInput{
+		LocationType: types.LocationTypeAvailabilityZone,
+		Filters:      []types.Filter{filter("instance-type", string(t.InstanceType)), filter("location", val(val(in.Placement).AvailabilityZone))},
+	}
+	for { // a filtered page can be empty
+		out, err := call(ctx, i.API.DescribeInstanceTypeOfferings, query)
+		if err != nil || len(out.InstanceTypeOfferings) > 0 {
+			return false, err
+		}
+		if query.NextToken = out.NextToken; val(query.NextToken) == "" {
+			return true, nil
+		}
+	}
+}
+
+func hasLocalDisks(ctx context.Context, i *Instance, _ strategy.Change) (bool, error) {
+	in, err := i.current(ctx)
+	if err != nil {
+		return false, err
+	}
+	t, err := i.typeInfo(ctx, string(in.InstanceType))
+	return val(val(t).InstanceStorageSupported), err
+}
+
+func inScalingGroup(in *types.Instance, _ strategy.Change) bool {
+	return slices.ContainsFunc(in.Tags, func(t types.Tag) bool { return val(t.Key) == "aws:autoscaling:groupName" })
+}
+
+// rigidVolumes reports a type without Elastic Volumes. The API says only which
+// types are of a previous generation, and some of those do have them.
+func rigidVolumes(t *types.InstanceTypeInfo, _ strategy.Change) bool {
+	family, _, _ := strings.Cut(string(t.InstanceType), ".")
+	elastic := []string{"c1", "c3", "c4", "g2", "g3", "g3s", "i2", "i3", "m1", "m3", "m4", "p2", "p3", "r3", "r4", "t2"}
+	return !val(t.CurrentGeneration) && t.Hypervisor == types.InstanceTypeHypervisorXen && !slices.Contains(elastic, family)
+}
+
+func moves(in *types.Instance, c strategy.Change) bool {
+	return !placeOf(in).satisfies(placeOf(in).after(c.At))
+}
+
+func movesT3(in *types.Instance, c strategy.Change) bool {
+	kind := string(in.InstanceType)
+	return isT3(kind) && isT3(changed(c.At("instance_type"), kind)) && (placeOf(in).tenancy == "host") != (placeOf(in).after(c.At).tenancy == "host")
+}
+
+// groupRefuses reports a placement group that cannot hold the tenancy.
+func groupRefuses(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
+	in, err := i.current(ctx)
+	if err != nil {
+		return false, err
+	}
+	p := placeOf(in).after(c.At)
+	if !p.grouped() || p.tenancy != "dedicated" {
+		return p.grouped() && p.tenancy == "host", nil
+	}
+	query := &sdk.DescribePlacementGroupsInput{GroupNames: []string{p.group}}
+	if p.groupID != "" {
+		query = &sdk.DescribePlacementGroupsInput{GroupIds: []string{p.groupID}}
+	}
+	out, err := call(ctx, i.API.DescribePlacementGroups, query)
+	if hasCode(err, "InvalidPlacementGroup.Unknown") {
+		return false, nil // the same apply may create it
+	}
+	return first(val(out).PlacementGroups).Strategy == types.PlacementStrategySpread, err
+}
+
+// otherVolume reports an ebs_block_device that is removed, or is added for a
+// device that has no volume.
+func otherVolume(in *types.Instance, c strategy.Change) bool {
+	return oldText(c) != "" || !slices.ContainsFunc(in.BlockDeviceMappings, func(m types.InstanceBlockDeviceMapping) bool { return val(m.DeviceName) == newText(c) })
+}
+
+// otherKey looks past an alias in state to the key that the volume has.
+func otherKey(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
+	if isAlias(newText(c)) || !isAlias(oldText(c)) {
+		return true, nil
+	}
+	disks, err := i.disks(ctx)
+	for device, d := range disks {
+		if device == c.Key || d.root && c.Key == "0" {
+			return !KMSKey().Equal(val(d.KmsKeyId), newText(c)), err
+		}
+	}
+	return true, err
+}
+
+func losesPrimaryIPv6(in *types.Instance, c strategy.Change) bool {
+	held := ipv6Of(in)
+	return hasPrimaryIPv6(in) && !slices.Contains(wantedIPv6(c.At, held).named, held[0])
+}

@@ -1,0 +1,198 @@
+package ec2
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/inplace/inplace/strategy"
+)
+
+// cpus are CPU options. A zero is left to EC2.
+type cpus struct{ cores, threads int32 }
+
+func cpusOf(in *types.Instance) cpus {
+	return cpus{val(val(in.CpuOptions).CoreCount), val(val(in.CpuOptions).ThreadsPerCore)}
+}
+
+func defaultCPUs(t *types.InstanceTypeInfo) cpus {
+	info := val(val(t).VCpuInfo)
+	return cpus{val(info.DefaultCores), val(info.DefaultThreadsPerCore)}
+}
+
+func configuredCPUs(at func(string) strategy.Change) cpus {
+	return cpus{configured[int32](at("cpu_options.core_count")), configured[int32](at("cpu_options.threads_per_core"))}
+}
+
+func (c cpus) or(d cpus) cpus { return cpus{cmp.Or(c.cores, d.cores), cmp.Or(c.threads, d.threads)} }
+
+// fit reports whether an instance of type t can have c.
+func (c cpus) fit(t *types.InstanceTypeInfo) bool {
+	c = c.or(defaultCPUs(t))
+	info := val(t.VCpuInfo)
+	return c == defaultCPUs(t) || slices.Contains(info.ValidCores, c.cores) && slices.Contains(info.ValidThreadsPerCore, c.threads)
+}
+
+func takesCPUOptions(t *types.InstanceTypeInfo) bool { return len(val(val(t).VCpuInfo).ValidCores) > 0 }
+
+func (i *Instance) setCPUs(ctx context.Context, c cpus) error {
+	return send(ctx, i.API.ModifyInstanceCpuOptions, &sdk.ModifyInstanceCpuOptionsInput{InstanceId: &i.ID, CoreCount: &c.cores, ThreadsPerCore: &c.threads})
+}
+
+var cpuOptions = setting[cpus]{
+	read: described(cpusOf),
+	want: func(cs strategy.Changes, now cpus) cpus {
+		return cpus{changed(cs.At("cpu_options.core_count"), now.cores), changed(cs.At("cpu_options.threads_per_core"), now.threads)}.or(now)
+	},
+	write: func(ctx context.Context, i *Instance, _, to cpus) error { return i.setCPUs(ctx, to) },
+}
+
+func (i *Instance) setEBSOptimized(ctx context.Context, on bool) error {
+	return i.modify(ctx, sdk.ModifyInstanceAttributeInput{EbsOptimized: &types.AttributeBooleanValue{Value: &on}})
+}
+
+var ebsOptimized = setting[bool]{
+	read:  described(func(in *types.Instance) bool { return val(in.EbsOptimized) }),
+	want:  planned[bool]("ebs_optimized"),
+	write: func(ctx context.Context, i *Instance, _, to bool) error { return i.setEBSOptimized(ctx, to) },
+}
+
+func ebsSupport(t *types.InstanceTypeInfo) types.EbsOptimizedSupport {
+	return val(val(t).EbsInfo).EbsOptimizedSupport
+}
+
+// A build is an instance type with the settings that only some types allow. They
+// change together, since the order that works depends on the direction.
+type build struct {
+	name         string
+	ebsOptimized bool
+	weighting    types.InstanceBandwidthWeighting // "" for the default
+	cpus         cpus
+	customCPUs   bool
+}
+
+var hardware = setting[build]{
+	several: func(from, to build) bool {
+		return from.ebsOptimized != to.ebsOptimized || from.weighting != to.weighting || from.customCPUs || to.customCPUs
+	},
+	read: func(ctx context.Context, i *Instance) (build, error) {
+		in, err := i.current(ctx)
+		if err != nil {
+			return build{}, err
+		}
+		b := build{name: string(in.InstanceType), ebsOptimized: val(in.EbsOptimized), cpus: cpusOf(in)}
+		if w := val(in.NetworkPerformanceOptions).BandwidthWeighting; w != types.InstanceBandwidthWeightingDefault {
+			b.weighting = w
+		}
+		t, err := i.typeInfo(ctx, b.name)
+		b.customCPUs = b.cpus != defaultCPUs(t)
+		return b, err
+	},
+	want: func(cs strategy.Changes, now build) build {
+		b := build{name: newText(cs.At("instance_type")), ebsOptimized: now.ebsOptimized, weighting: now.weighting, cpus: configuredCPUs(cs.At)}
+		if c := cs.At("ebs_optimized"); c.Changed() || !c.New.IsNull() {
+			b.ebsOptimized = isOn(c)
+		}
+		b.customCPUs = b.cpus != cpus{}
+		return b
+	},
+	resolve: func(ctx context.Context, i *Instance, b build) (build, error) {
+		t, err := i.typeInfo(ctx, b.name)
+		if !slices.Contains(val(val(t).NetworkInfo).BandwidthWeightings, types.BandwidthWeightingType(b.weighting)) {
+			b.weighting = ""
+		}
+		return b, err
+	},
+	holds: func(got, want build) bool {
+		return got.name == want.name && got.ebsOptimized == want.ebsOptimized && got.weighting == want.weighting && want.cpus.or(got.cpus) == got.cpus
+	},
+	write: rebuild,
+}
+
+func rebuild(ctx context.Context, i *Instance, from, to build) error {
+	t, err := i.typeInfo(ctx, to.name)
+	if err != nil {
+		return err
+	}
+	weigh := func(w types.InstanceBandwidthWeighting) error {
+		return send(ctx, i.API.ModifyInstanceNetworkPerformanceOptions, &sdk.ModifyInstanceNetworkPerformanceOptionsInput{InstanceId: &i.ID, BandwidthWeighting: w})
+	}
+	return inOrder(
+		when(from.ebsOptimized && !to.ebsOptimized, func() error { return i.setEBSOptimized(ctx, false) }),
+		when(from.weighting != "" && to.weighting == "", func() error { return weigh(types.InstanceBandwidthWeightingDefault) }),
+		func() error {
+			return i.modify(ctx, sdk.ModifyInstanceAttributeInput{InstanceType: &types.AttributeValue{Value: &to.name}})
+		},
+		when(from.weighting == "" && to.weighting != "", func() error { return weigh(to.weighting) }),
+		when(!from.ebsOptimized && to.ebsOptimized, func() error { return i.setEBSOptimized(ctx, true) }),
+		when(to.cpus != cpus{} && (from.customCPUs || to.customCPUs) && takesCPUOptions(t), func() error { return i.setCPUs(ctx, to.cpus.or(defaultCPUs(t))) }),
+	)
+}
+
+// inOrder makes calls until one fails, skipping those that are nil.
+func inOrder(calls ...func() error) error {
+	for _, f := range calls {
+		if f == nil {
+			continue
+		}
+		if err := f(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func when(needed bool, f func() error) func() error {
+	if !needed {
+		return nil
+	}
+	return f
+}
+
+func isT3(instanceType string) bool { return strings.HasPrefix(instanceType, "t3.") }
+
+const cpuCredits = "credit_specification.cpu_credits"
+
+// wantedCredits returns the mode that the config sets, or "" to keep what is there.
+func wantedCredits(cs strategy.Changes) string { return configured[string](cs.At(cpuCredits)) }
+
+// credits is "" on a type that is not burstable, where there is nothing to set.
+var credits = setting[string]{
+	late: true,
+	read: func(ctx context.Context, i *Instance) (string, error) {
+		in, err := i.current(ctx)
+		if err != nil {
+			return "", err
+		}
+		return i.credits(ctx, in)
+	},
+	want: func(cs strategy.Changes, now string) string {
+		if now == "" {
+			return ""
+		}
+		return wantedCredits(cs)
+	},
+	write: func(ctx context.Context, i *Instance, _, to string) error {
+		out, err := call(ctx, i.API.ModifyInstanceCreditSpecification, &sdk.ModifyInstanceCreditSpecificationInput{
+			InstanceCreditSpecifications: []types.InstanceCreditSpecificationRequest{{InstanceId: &i.ID, CpuCredits: &to}},
+		})
+		if failed := val(out).UnsuccessfulInstanceCreditSpecifications; len(failed) > 0 {
+			return fmt.Errorf("%s: %s", val(failed[0].Error).Code, val(val(failed[0].Error).Message))
+		}
+		return err
+	},
+}
+
+func (i *Instance) credits(ctx context.Context, in *types.Instance) (string, error) {
+	t, err := i.typeInfo(ctx, string(in.InstanceType))
+	if !val(val(t).BurstablePerformanceSupported) {
+		return "", err
+	}
+	out, err := call(ctx, i.API.DescribeInstanceCreditSpecifications, &sdk.DescribeInstanceCreditSpecificationsInput{InstanceIds: []string{i.ID}})
+	return val(first(val(out).InstanceCreditSpecifications).CpuCredits), err
+}

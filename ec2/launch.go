@@ -1,0 +1,202 @@
+package ec2
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/inplace/inplace/diffsuppress"
+	"github.com/inplace/inplace/strategy"
+)
+
+// AMI matches "resolve:ssm:" and a parameter in the config with any AMI id in
+// state, since EC2 reports only the id that the parameter had at launch. A change
+// from an id to a parameter is therefore hidden. Let Read keep the parameter in
+// state, and a change to another parameter shows.
+func AMI() diffsuppress.Relation {
+	return diffsuppress.OneWay("AMI id or SSM parameter", func(old, new string) bool {
+		return strings.HasPrefix(old, "ami-") && isParameter(new)
+	})
+}
+
+func isParameter(ami string) bool { return strings.HasPrefix(ami, "resolve:ssm:") }
+
+// Launch runs one instance and waits until it is running. It returns the
+// instance as soon as there is one, with an error too, so that state can hold it.
+//
+// It reads the input as the table reads a config. A block device mapping with no
+// name is the root device. The groups of a network interface may be names, and
+// the profile's name an ARN. Either CPU option may be left out. CPU credits,
+// IOPS and throughput are not sent for a type that has none.
+func Launch(ctx context.Context, api API, in sdk.RunInstancesInput) (*Instance, error) {
+	i := &Instance{API: api}
+	in.MinCount, in.MaxCount = aws.Int32(1), aws.Int32(1)
+	if p := val(in.IamInstanceProfile); p.Name != nil {
+		in.IamInstanceProfile = &types.IamInstanceProfileSpecification{Name: aws.String(profileName(*p.Name)), Arn: p.Arn}
+	}
+	for _, spec := range in.TagSpecifications {
+		if _, marker := SplitTags(spec.Tags); marker != "" {
+			return nil, errors.New(tagLimits)
+		}
+	}
+	err := inOrder(
+		func() error { return i.fitToType(ctx, &in) },
+		func() error { return completeDevices(ctx, api, &in) },
+		func() error { return completeInterfaces(ctx, api, &in) },
+		func() error {
+			return outwait(ctx, unknownProfile, func() error {
+				out, err := call(ctx, api.RunInstances, &in)
+				i.ID = val(first(val(out).Instances).InstanceId)
+				return err
+			})
+		},
+	)
+	if err != nil {
+		return nil, err
+	}
+	return i, strategy.Wait(ctx, func(ctx context.Context) (bool, error) {
+		got, err := i.fetch(ctx)
+		switch {
+		case errors.Is(err, ErrNotFound): // too new
+			return false, nil
+		case err != nil || stateOf(got) == types.InstanceStateNamePending:
+			return false, err
+		case stateOf(got) != types.InstanceStateNameRunning:
+			return false, fmt.Errorf("%s is %s instead of running: %s", i.ID, stateOf(got), val(val(got.StateReason).Message))
+		}
+		return true, nil
+	})
+}
+
+func (i *Instance) fitToType(ctx context.Context, in *sdk.RunInstancesInput) error {
+	if in.CreditSpecification == nil && in.CpuOptions == nil {
+		return nil
+	}
+	t, err := i.typeInfo(ctx, string(in.InstanceType))
+	if t == nil {
+		return err
+	}
+	if !val(t.BurstablePerformanceSupported) {
+		in.CreditSpecification = nil
+	}
+	options := val(in.CpuOptions)
+	c := cpus{val(options.CoreCount), val(options.ThreadsPerCore)}.or(defaultCPUs(t))
+	if options.CoreCount, options.ThreadsPerCore = &c.cores, &c.threads; c == defaultCPUs(t) {
+		options.CoreCount, options.ThreadsPerCore = nil, nil
+	}
+	in.CpuOptions = nonZero(options)
+	return nil
+}
+
+// describeImage returns the zero Image for one that cannot be described.
+func describeImage(ctx context.Context, api API, id string) (types.Image, error) {
+	if isParameter(id) {
+		return types.Image{}, nil
+	}
+	out, err := call(ctx, api.DescribeImages, &sdk.DescribeImagesInput{ImageIds: []string{id}})
+	if hasCode(err, "InvalidAMIID.NotFound", "InvalidAMIID.Unavailable", "InvalidAMIID.Malformed") {
+		err = nil
+	}
+	return first(val(out).Images), err
+}
+
+func completeDevices(ctx context.Context, api API, in *sdk.RunInstancesInput) error {
+	in.BlockDeviceMappings = slices.Clone(in.BlockDeviceMappings)
+	for n, m := range in.BlockDeviceMappings {
+		if m.Ebs == nil {
+			continue
+		}
+		ebs, kind := *m.Ebs, string(m.Ebs.VolumeType)
+		if m.DeviceName == nil {
+			image, err := describeImage(ctx, api, val(in.ImageId))
+			if err != nil {
+				return err
+			}
+			if m.DeviceName = image.RootDeviceName; m.DeviceName == nil {
+				return errors.New("the root volume cannot be set: the AMI is not the id of an image with an EBS root device")
+			}
+			for _, own := range image.BlockDeviceMappings {
+				if kind == "" && val(own.DeviceName) == *m.DeviceName {
+					kind = string(val(own.Ebs).VolumeType)
+				}
+			}
+		}
+		if !takesIOPS(kind) {
+			ebs.Iops = nil
+		}
+		if !takesThroughput(kind) {
+			ebs.Throughput = nil
+		}
+		m.Ebs = &ebs
+		in.BlockDeviceMappings[n] = m
+	}
+	return nil
+}
+
+func completeInterfaces(ctx context.Context, api API, in *sdk.RunInstancesInput) (err error) {
+	in.NetworkInterfaces = slices.Clone(in.NetworkInterfaces)
+	for n, nic := range in.NetworkInterfaces {
+		in.NetworkInterfaces[n].Groups, err = groupIDs(ctx, api, nic.Groups, func() (string, error) {
+			if nic.SubnetId == nil {
+				out, err := call(ctx, api.DescribeVpcs, &sdk.DescribeVpcsInput{Filters: []types.Filter{filter("is-default", "true")}})
+				return val(first(val(out).Vpcs).VpcId), err
+			}
+			out, err := call(ctx, api.DescribeSubnets, &sdk.DescribeSubnetsInput{SubnetIds: []string{*nic.SubnetId}})
+			return val(first(val(out).Subnets).VpcId), err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Terminate terminates the instance and waits until that is done. An instance
+// that is gone already is no error. Stop and termination protection are lifted
+// only if force is set. A Spot request is cancelled first, or a persistent one
+// would launch another instance.
+func (i *Instance) Terminate(ctx context.Context, force bool) error {
+	in, err := i.fetch(ctx)
+	if errors.Is(err, ErrNotFound) || err == nil && stateOf(in) == types.InstanceStateNameTerminated {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	spot := in.SpotInstanceRequestId != nil
+	lift := force && !spot && stateOf(in) != types.InstanceStateNameShuttingDown
+	return inOrder(
+		when(spot, func() error {
+			err := send(ctx, i.API.CancelSpotInstanceRequests, &sdk.CancelSpotInstanceRequestsInput{SpotInstanceRequestIds: []string{*in.SpotInstanceRequestId}})
+			if hasCode(err, "InvalidSpotInstanceRequestID.NotFound") {
+				return nil
+			}
+			return err
+		}),
+		when(lift, func() error { return terminationProtection.write(ctx, i, true, false) }),
+		when(lift, func() error { return stopProtection.write(ctx, i, true, false) }),
+		func() error {
+			err := outwait(ctx, i.stillProtected, func() error {
+				return send(ctx, i.API.TerminateInstances, &sdk.TerminateInstancesInput{InstanceIds: []string{i.ID}})
+			})
+			if hasCode(err, "OperationNotPermitted") {
+				return fmt.Errorf("%s has termination or stop protection: %w", i.ID, err)
+			}
+			return err
+		},
+		func() error {
+			return strategy.Wait(ctx, func(ctx context.Context) (bool, error) {
+				in, err := i.fetch(ctx)
+				if errors.Is(err, ErrNotFound) {
+					return true, nil
+				}
+				return err == nil && stateOf(in) == types.InstanceStateNameTerminated, err
+			})
+		},
+	)
+}

@@ -1,0 +1,169 @@
+package ec2
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/inplace/inplace/strategy"
+)
+
+// primaryID returns the id of the primary interface, which never changes.
+func (i *Instance) primaryID(ctx context.Context) (*string, error) {
+	if i.last == nil {
+		if _, err := i.refresh(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return primary(i.last).NetworkInterfaceId, nil
+}
+
+// modifyPrimary changes the primary interface. The calls on the instance itself
+// fail once it has a second one.
+func (i *Instance) modifyPrimary(ctx context.Context, in sdk.ModifyNetworkInterfaceAttributeInput) (err error) {
+	if in.NetworkInterfaceId, err = i.primaryID(ctx); err != nil {
+		return err
+	}
+	return send(ctx, i.API.ModifyNetworkInterfaceAttribute, &in)
+}
+
+var sourceDestCheck = setting[bool]{
+	read: described(func(in *types.Instance) bool { return val(primary(in).SourceDestCheck) }),
+	want: planned[bool]("source_dest_check"),
+	write: func(ctx context.Context, i *Instance, _, to bool) error {
+		return i.modifyPrimary(ctx, sdk.ModifyNetworkInterfaceAttributeInput{SourceDestCheck: &types.AttributeBooleanValue{Value: &to}})
+	},
+}
+
+var securityGroups = setting[[]string]{
+	read: described(func(in *types.Instance) (ids []string) {
+		for _, g := range primary(in).Groups {
+			ids = append(ids, val(g.GroupId))
+		}
+		slices.Sort(ids)
+		return ids
+	}),
+	want: func(cs strategy.Changes, _ []string) []string {
+		if ids := cs.At("vpc_security_group_ids"); ids.Changed() && length(ids.New) > 0 {
+			return strategy.As[[]string](ids.New)
+		}
+		return strategy.As[[]string](cs.At("security_groups").New)
+	},
+	resolve: func(ctx context.Context, i *Instance, groups []string) ([]string, error) {
+		if len(groups) == 0 {
+			return nil, errors.New(needsGroup)
+		}
+		return groupIDs(ctx, i.API, groups, func() (string, error) { return val(i.last.VpcId), nil })
+	},
+	write: func(ctx context.Context, i *Instance, _, to []string) error {
+		return i.modifyPrimary(ctx, sdk.ModifyNetworkInterfaceAttributeInput{Groups: to})
+	},
+}
+
+const needsGroup = "an instance needs at least one security group"
+
+// groupIDs returns the sorted ids of groups that are given by id or by name. No
+// name can start with "sg-".
+func groupIDs(ctx context.Context, api API, groups []string, vpc func() (string, error)) ([]string, error) {
+	ids, vpcID := slices.Clone(groups), ""
+	for n, name := range groups {
+		if strings.HasPrefix(name, "sg-") {
+			continue
+		}
+		if vpcID == "" {
+			var err error
+			if vpcID, err = vpc(); err != nil {
+				return nil, err
+			}
+		}
+		out, err := call(ctx, api.DescribeSecurityGroups, &sdk.DescribeSecurityGroupsInput{Filters: []types.Filter{filter("vpc-id", vpcID), filter("group-name", name)}})
+		if err != nil {
+			return nil, err
+		}
+		if ids[n] = val(first(out.SecurityGroups).GroupId); ids[n] == "" {
+			return nil, fmt.Errorf("%s has no security group named %q", vpcID, name)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids), nil
+}
+
+// autoAssigned reports whether the instance has a public address that is not an
+// Elastic IP.
+func autoAssigned(in *types.Instance) bool {
+	return val(val(primary(in).Association).IpOwnerId) == "amazon"
+}
+
+// assignsPublicIP reports whether EC2 gives the instance a public address, or nil
+// if nothing shows it: while it is not running, has an Elastic IP, or has too
+// many interfaces to be given one.
+func assignsPublicIP(in *types.Instance) *bool {
+	on := autoAssigned(in)
+	if !on && (stateOf(in) != types.InstanceStateNameRunning || primary(in).Association != nil || len(in.NetworkInterfaces) > 1) {
+		return nil
+	}
+	return &on
+}
+
+// publicAddressStep is no setting, because its value cannot always be read.
+func publicAddressStep() step {
+	const path = "associate_public_ip_address"
+	read := described(assignsPublicIP)
+	set := func(ctx context.Context, i *Instance, cs strategy.Changes) error {
+		on := isOn(cs.At(path))
+		i.written = true
+		if err := i.modifyPrimary(ctx, sdk.ModifyNetworkInterfaceAttributeInput{AssociatePublicIpAddress: &on}); err != nil {
+			return err
+		}
+		return watch(ctx, lagLimit, func() (bool, error) {
+			got, err := read(ctx, i)
+			return got == nil || *got == on, err
+		})
+	}
+	return step{
+		Name: "set public address", For: []string{path}, Optional: true, Do: set, Undo: strategy.Reverse(set),
+		Settle: func(ctx context.Context, i *Instance, cs strategy.Changes) (strategy.Effect, error) {
+			var got *bool
+			want := isOn(cs.At(path))
+			err := watch(ctx, lostReplyLag, func() (_ bool, err error) {
+				got, err = read(ctx, i)
+				return got == nil || *got == want, err
+			})
+			return effectOf(got != nil && *got != want, got != nil && *got == want), err
+		},
+	}
+}
+
+var hostnameType = setting[string]{
+	read: described(func(in *types.Instance) string { return string(val(in.PrivateDnsNameOptions).HostnameType) }),
+	want: func(cs strategy.Changes, _ string) string {
+		return cmp.Or(newText(cs.At("private_dns_name_options.hostname_type")), "ip-name")
+	},
+	write: func(ctx context.Context, i *Instance, _, to string) error {
+		return send(ctx, i.API.ModifyPrivateDnsNameOptions, &sdk.ModifyPrivateDnsNameOptionsInput{InstanceId: &i.ID, PrivateDnsHostnameType: types.HostnameType(to)})
+	},
+}
+
+type records struct{ a, aaaa bool }
+
+var dnsRecords = setting[records]{
+	read: described(func(in *types.Instance) records {
+		o := val(in.PrivateDnsNameOptions)
+		return records{val(o.EnableResourceNameDnsARecord), val(o.EnableResourceNameDnsAAAARecord)}
+	}),
+	want: func(cs strategy.Changes, now records) records {
+		at := cs.At("private_dns_name_options").Get
+		return records{changed(at("enable_resource_name_dns_a_record"), now.a), changed(at("enable_resource_name_dns_aaaa_record"), now.aaaa)}
+	},
+	write: func(ctx context.Context, i *Instance, _, to records) error {
+		return send(ctx, i.API.ModifyPrivateDnsNameOptions, &sdk.ModifyPrivateDnsNameOptionsInput{
+			InstanceId: &i.ID, EnableResourceNameDnsARecord: &to.a, EnableResourceNameDnsAAAARecord: &to.aaaa,
+		})
+	},
+}

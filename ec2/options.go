@@ -1,0 +1,117 @@
+package ec2
+
+import (
+	"cmp"
+	"context"
+
+	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/inplace/inplace/strategy"
+)
+
+var stopProtection = setting[bool]{
+	read: func(ctx context.Context, i *Instance) (bool, error) {
+		out, err := i.attribute(ctx, types.InstanceAttributeNameDisableApiStop)
+		return val(val(out.DisableApiStop).Value), err
+	},
+	want: planned[bool]("disable_api_stop"),
+	write: func(ctx context.Context, i *Instance, _, to bool) error {
+		i.unprotected = !to
+		return i.modify(ctx, sdk.ModifyInstanceAttributeInput{DisableApiStop: &types.AttributeBooleanValue{Value: &to}})
+	},
+}
+
+var terminationProtection = setting[bool]{
+	read: func(ctx context.Context, i *Instance) (bool, error) {
+		out, err := i.attribute(ctx, types.InstanceAttributeNameDisableApiTermination)
+		return val(val(out.DisableApiTermination).Value), err
+	},
+	want: planned[bool]("disable_api_termination"),
+	write: func(ctx context.Context, i *Instance, _, to bool) error {
+		return i.modify(ctx, sdk.ModifyInstanceAttributeInput{DisableApiTermination: &types.AttributeBooleanValue{Value: &to}})
+	},
+}
+
+var shutdownBehavior = setting[string]{
+	read: func(ctx context.Context, i *Instance) (string, error) {
+		out, err := i.attribute(ctx, types.InstanceAttributeNameInstanceInitiatedShutdownBehavior)
+		return val(val(out.InstanceInitiatedShutdownBehavior).Value), err
+	},
+	want: func(cs strategy.Changes, _ string) string {
+		return cmp.Or(newText(cs.At("instance_initiated_shutdown_behavior")), "stop")
+	},
+	write: func(ctx context.Context, i *Instance, _, to string) error {
+		return i.modify(ctx, sdk.ModifyInstanceAttributeInput{InstanceInitiatedShutdownBehavior: &types.AttributeValue{Value: &to}})
+	},
+}
+
+func monitored(in *types.Instance) bool {
+	s := val(in.Monitoring).State
+	return s == types.MonitoringStateEnabled || s == types.MonitoringStatePending
+}
+
+var monitoring = setting[bool]{
+	read: described(monitored),
+	want: planned[bool]("monitoring"),
+	write: func(ctx context.Context, i *Instance, _, to bool) error {
+		if to {
+			return send(ctx, i.API.MonitorInstances, &sdk.MonitorInstancesInput{InstanceIds: []string{i.ID}})
+		}
+		return send(ctx, i.API.UnmonitorInstances, &sdk.UnmonitorInstancesInput{InstanceIds: []string{i.ID}})
+	},
+}
+
+var autoRecovery = setting[string]{
+	read: described(func(in *types.Instance) string { return string(val(in.MaintenanceOptions).AutoRecovery) }),
+	want: func(cs strategy.Changes, _ string) string {
+		return cmp.Or(newText(cs.At("maintenance_options.auto_recovery")), "default")
+	},
+	write: func(ctx context.Context, i *Instance, _, to string) error {
+		return send(ctx, i.API.ModifyInstanceMaintenanceOptions, &sdk.ModifyInstanceMaintenanceOptionsInput{
+			InstanceId: &i.ID, AutoRecovery: types.InstanceAutoRecoveryState(to),
+		})
+	},
+}
+
+const metadataTags = "metadata_options.instance_metadata_tags"
+
+type metadataOptions struct {
+	endpoint, ipv6, tokens, tags string
+	hops                         int32
+}
+
+var metadata = setting[metadataOptions]{
+	read: described(func(in *types.Instance) metadataOptions {
+		o := val(in.MetadataOptions)
+		return metadataOptions{string(o.HttpEndpoint), string(o.HttpProtocolIpv6), string(o.HttpTokens), string(o.InstanceMetadataTags), val(o.HttpPutResponseHopLimit)}
+	}),
+	want: func(cs strategy.Changes, now metadataOptions) metadataOptions {
+		at := cs.At("metadata_options").Get
+		return metadataOptions{
+			endpoint: cmp.Or(changed(at("http_endpoint"), now.endpoint), "enabled"),
+			ipv6:     cmp.Or(changed(at("http_protocol_ipv6"), now.ipv6), "disabled"),
+			tags:     cmp.Or(changed(at("instance_metadata_tags"), now.tags), "disabled"),
+			// The defaults of these two depend on the account and the AMI.
+			tokens: cmp.Or(changed(at("http_tokens"), now.tokens), now.tokens),
+			hops:   cmp.Or(changed(at("http_put_response_hop_limit"), now.hops), now.hops),
+		}
+	},
+	write: func(ctx context.Context, i *Instance, from, to metadataOptions) error {
+		in := &sdk.ModifyInstanceMetadataOptionsInput{
+			InstanceId: &i.ID, HttpEndpoint: types.InstanceMetadataEndpointState(to.endpoint),
+			HttpTokens: types.HttpTokensState(to.tokens), HttpPutResponseHopLimit: nonZero(to.hops),
+		}
+		if to.ipv6 != from.ipv6 {
+			in.HttpProtocolIpv6 = types.InstanceMetadataProtocolState(to.ipv6)
+		}
+		if to.tags != from.tags {
+			in.InstanceMetadataTags = types.InstanceMetadataTagsState(to.tags)
+		}
+		return send(ctx, i.API.ModifyInstanceMetadataOptions, in)
+	},
+	// On a stopped instance they stay pending until it starts.
+	busy: func(in *types.Instance) bool {
+		return stateOf(in) == types.InstanceStateNameRunning && val(in.MetadataOptions).State == types.InstanceMetadataOptionsStatePending
+	},
+}

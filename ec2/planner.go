@@ -1,0 +1,95 @@
+package ec2
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+
+	"github.com/inplace/inplace/strategy"
+)
+
+// Planner returns [Table] with a step for each change that EC2 makes in place.
+// A step whose attributes the schema lacks is dropped.
+func Planner[M any](client func(meta M) API) strategy.Planner[*Instance] {
+	return strategy.Planner[*Instance]{
+		Table: Table(client),
+		Steps: steps(),
+		Open: func(_ context.Context, id string, meta any) (*Instance, error) {
+			m, ok := meta.(M)
+			if !ok {
+				return nil, fmt.Errorf("the provider's meta value is %T, want %v", meta, reflect.TypeFor[M]())
+			}
+			return &Instance{API: client(m), ID: id}, nil
+		},
+	}
+}
+
+func steps() []step {
+	const resize, setTags, assignIPv6 = "set instance type", "set tags", "assign IPv6 addresses"
+	var (
+		downtime, resizing, tagging = []string{strategy.Downtime}, []string{resize}, []string{setTags}
+
+		cpus      = []string{"cpu_options.*.core_count", "cpu_options.*.threads_per_core"}
+		ipv6      = []string{"ipv6_address_count", "ipv6_addresses"}
+		dnsRecord = []string{"private_dns_name_options.*.enable_resource_name_dns_a_record", "private_dns_name_options.*.enable_resource_name_dns_aaaa_record"}
+
+		resizes       = func(cs strategy.Changes) bool { return cs.At("instance_type").Changed() }
+		protects      = func(cs strategy.Changes) bool { return isOn(cs.At("disable_api_stop")) }
+		becomesT3     = func(cs strategy.Changes) bool { return resizes(cs) && isT3(newText(cs.At("instance_type"))) }
+		servesTags    = func(cs strategy.Changes) bool { return newText(cs.At(metadataTags)) == "enabled" }
+		moreIPv4      = func(cs strategy.Changes) bool { return lengthens(cs.At("secondary_private_ips")) }
+		specifiesMode = func(cs strategy.Changes) bool { return wantedCredits(cs) != "" }
+	)
+	return []step{
+		stopProtection.step(step{Name: "lift stop protection", For: []string{"disable_api_stop"}, When: not(protects), Before: downtime}),
+		terminationProtection.step(step{Name: "set termination protection", For: []string{"disable_api_termination"}}),
+		shutdownBehavior.step(step{Name: "set shutdown behaviour", For: []string{"instance_initiated_shutdown_behavior"}}),
+		monitoring.step(step{Name: "set monitoring", For: []string{"monitoring"}}),
+		autoRecovery.step(step{Name: "set automatic recovery", For: []string{"maintenance_options"}}),
+		profile.step(step{Name: "set instance profile", For: []string{"iam_instance_profile"}}),
+
+		// While the metadata service serves tags, it limits their keys.
+		metadata.step(step{Name: "set metadata options", For: []string{"metadata_options"}, When: not(servesTags), Before: tagging}),
+		instanceTags.step(step{Name: setTags, For: []string{"tags", "tags_all"}}),
+		metadata.step(step{Name: "set metadata options, with tags", For: []string{"metadata_options"}, When: servesTags, After: tagging}),
+		volumeTags.step(step{Name: "set volume tags", For: append(volumePaths("tags", "tags_all"), "volume_tags")}),
+		deleteOnTermination.step(step{Name: "set delete on termination", For: volumePaths("delete_on_termination")}),
+
+		securityGroups.step(step{Name: "set security groups", For: []string{"vpc_security_group_ids", "security_groups"}}),
+		sourceDestCheck.step(step{Name: "set source/destination check", For: []string{"source_dest_check"}}),
+		dnsRecords.step(step{Name: "set private DNS records", For: dnsRecord}),
+		publicAddressStep(),
+
+		// The type limits the number of addresses: release before, assign after.
+		secondaryIPs.step(step{Name: "release private addresses", For: []string{"secondary_private_ips"}, When: not(moreIPv4), Before: resizing}),
+		ipv6Addresses.step(step{Name: "release IPv6 addresses", For: ipv6, When: not(moreIPv6), Before: resizing}),
+
+		// A T3 can be on a dedicated host, but cannot move to or from one.
+		placement.step(step{Name: "set placement, before becoming a T3", For: placementPaths, When: becomesT3, Before: resizing}),
+		hardware.step(step{Name: resize, For: append([]string{"instance_type", "ebs_optimized"}, cpus...), When: resizes}),
+		placement.step(step{Name: "set placement", For: placementPaths, When: not(becomesT3), After: resizing}),
+		ebsOptimized.step(step{Name: "set EBS optimisation", For: []string{"ebs_optimized"}, When: not(resizes)}),
+		cpuOptions.step(step{Name: "set CPU options", For: cpus, When: not(resizes)}),
+		reservation.step(step{Name: "set capacity reservation", For: []string{"capacity_reservation_specification"}, After: resizing}),
+		userData.step(step{Name: "set user data", For: []string{"user_data", "user_data_base64"}}),
+		hostnameType.step(step{Name: "set hostname type", For: []string{"private_dns_name_options.*.hostname_type"}}),
+
+		// A mode that was idle on the old type applies on the new one.
+		credits.step(step{Name: "set CPU credits", For: []string{"credit_specification", "instance_type"}, When: specifiesMode, After: resizing, Needs: strategy.AnyPower}),
+		secondaryIPs.step(step{Name: "assign private addresses", For: []string{"secondary_private_ips"}, When: moreIPv4, After: resizing}),
+		ipv6Addresses.step(step{Name: assignIPv6, For: ipv6, When: moreIPv6, After: resizing}),
+		stopProtection.step(step{Name: "set stop protection", For: []string{"disable_api_stop"}, When: protects, After: downtime}),
+
+		irreversible(primaryIPv6.step(step{Name: "enable primary IPv6 address", For: []string{"enable_primary_ipv6"}, After: []string{"release IPv6 addresses", assignIPv6}})),
+		volumeStep(resizing),
+	}
+}
+
+func not(when func(strategy.Changes) bool) func(strategy.Changes) bool {
+	return func(cs strategy.Changes) bool { return !when(cs) }
+}
+
+func irreversible(s step) step {
+	s.Undo = nil
+	return s
+}

@@ -1,0 +1,286 @@
+package ec2
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/inplace/inplace/diffsuppress"
+	"github.com/inplace/inplace/strategy"
+)
+
+// Table returns what each change to an instance costs, under the attribute names
+// of aws_instance. What the schema lacks is dropped. client finds the EC2 client
+// in the provider's meta value, and is called only for a plan with a change whose
+// cost depends on the instance.
+func Table[M any](client func(meta M) API) strategy.Table {
+	if client == nil {
+		panic("ec2: the client function is nil")
+	}
+	b := &builder{ask: askerFor(client)}
+	b.cannotStop = b.ask("the root is an instance store or the Spot request is not persistent", cannotStop)
+	b.Noun, b.Power.Actual = "instance", "instance_state"
+	b.launchRules()
+	b.hardwareRules()
+	b.userDataRules()
+	b.placementRules()
+	b.networkRules()
+	b.volumeRules("root_block_device")
+	b.volumeRules("ebs_block_device")
+	b.optionRules()
+	b.stopEffects()
+	return b.WherePresent()
+}
+
+type builder struct {
+	strategy.Table
+	ask        asker
+	cannotStop strategy.Condition
+}
+
+var on = strategy.On
+
+func (b *builder) add(rules ...strategy.Rule) { b.Rules = append(b.Rules, rules...) }
+
+func (b *builder) each(rule func(strategy.Match) strategy.Rule, paths ...string) {
+	for _, path := range paths {
+		b.add(rule(on(path)))
+	}
+}
+
+func (b *builder) replace(reason string, paths ...string) {
+	b.each(func(m strategy.Match) strategy.Rule { return m.Replace(reason) }, paths...)
+}
+
+// stop adds a Stop rule, which holds under the given conditions, and the rule
+// that replaces instead an instance that cannot stop.
+func (b *builder) stop(path, reason string, recomputes []string, when ...strategy.Condition) {
+	m := on(path)
+	if len(when) > 0 {
+		m = m.When(strategy.And(when...))
+	}
+	b.add(m.Stop(reason).Recomputes(recomputes...), m.When(b.cannotStop).Replace("this change needs a stop, and the instance cannot be stopped"))
+}
+
+// impossible refuses a change of the paths after which EC2 would not run the
+// instance. It refuses a replacement too, which would destroy and then fail to
+// launch. The condition must reach attributes only through Change.At.
+func (b *builder) impossible(when strategy.Condition, reason string, paths ...string) {
+	b.each(func(m strategy.Match) strategy.Rule { return m.When(when).Refuse(reason) }, paths...)
+	b.Ceilings = append(b.Ceilings, strategy.Forbid(strategy.Replace, when, "the new instance could not be launched: "+reason))
+}
+
+func (b *builder) launchRules() {
+	b.each(strategy.Match.None, "id", "ami", "force_destroy", "get_password_data", "user_data_replace_on_change")
+	b.add(
+		strategy.Same("ami", AMI()),
+		on("ami").When(b.ask("it is not the AMI that the instance runs", ofInstance(func(in *types.Instance, c strategy.Change) bool {
+			return val(in.ImageId) != newText(c)
+		}))).Replace("an instance keeps the AMI that it was launched from").EvenIfUnknown(),
+		strategy.Same("instance_market_options.*.spot_options.*.max_price", diffsuppress.Number()),
+		strategy.Same("instance_market_options.*.spot_options.*.valid_until", diffsuppress.Time()),
+	)
+	b.replace("an instance cannot move", "region", "availability_zone", "subnet_id")
+	b.replace("EC2 sets it only at launch", "key_name", "private_ip", "hibernation", "enclave_options", "ephemeral_block_device", "instance_market_options",
+		"launch_template", "network_interface", "primary_network_interface", "secondary_network_interface", "cpu_options.*.amd_sev_snp")
+
+	protected := strategy.If("the instance is protected", func(c strategy.Change) bool {
+		return (wasOn(c.At("disable_api_termination")) || wasOn(c.At("disable_api_stop"))) && !wasOn(c.At("force_destroy"))
+	})
+	b.Ceilings = append(b.Ceilings, strategy.Forbid(strategy.Replace, protected,
+		"it has termination protection (disable_api_termination) or stop protection (disable_api_stop); lift that, or set force_destroy, in an apply of its own first"))
+}
+
+func (b *builder) hardwareRules() {
+	const kind, ebs, cores, threads = "instance_type", "ebs_optimized", "cpu_options.*.core_count", "cpu_options.*.threads_per_core"
+	b.add(
+		on(kind).Stop("EC2 resizes only a stopped instance").Recomputes(cores, threads),
+		on(kind).When(b.ask("it is a Spot Instance or its root is an instance store", ofInstance(func(in *types.Instance, _ strategy.Change) bool {
+			return isSpot(in) || storeRoot(in)
+		}))).Replace("EC2 cannot resize a Spot Instance, or one whose root is an instance store"),
+		on(kind).When(b.ask("the zone does not offer the type", notOffered)).Refuse("the instance's zone does not offer this type"),
+	)
+	b.impossible(b.ask("there is no such type", noSuchType), "EC2 has no such instance type in this region", kind)
+	b.impossible(b.ask("the type cannot boot the AMI", cannotBoot), "the AMI is built for another architecture or kind of root device than the instance type", kind)
+
+	b.add(on(ebs).None())
+	b.stop(ebs, "EC2 changes EBS optimisation only on a stopped instance", nil, b.ask("the type is not always optimised", ofNewType(
+		func(t *types.InstanceTypeInfo, _ strategy.Change) bool {
+			return ebsSupport(t) != types.EbsOptimizedSupportDefault
+		})))
+	const noEBS = "the instance type has no EBS optimisation; set ebs_optimized to false"
+	lacksEBS := func(wanted func(strategy.Change) bool) strategy.Condition {
+		return b.ask("the type has no EBS optimisation and that is on", ofNewType(func(t *types.InstanceTypeInfo, c strategy.Change) bool {
+			return ebsSupport(t) == types.EbsOptimizedSupportUnsupported && wanted(c.At(ebs))
+		}))
+	}
+	b.impossible(lacksEBS(configured[bool]), noEBS, ebs)
+	b.add(on(kind).When(lacksEBS(isOn)).Refuse(noEBS)) // also when only state has it on
+
+	b.stop(cores, "EC2 changes CPU options only on a stopped instance", nil)
+	b.stop(threads, "EC2 changes CPU options only on a stopped instance", nil)
+	b.impossible(b.ask("the CPU options do not fit the type", ofNewType(func(t *types.InstanceTypeInfo, c strategy.Change) bool {
+		return !configuredCPUs(c.At).fit(t)
+	})), "the instance type does not allow this number of cores or threads", kind, cores, threads)
+	b.add(on("cpu_options.*.nested_virtualization").Refuse("the EC2 client of this version cannot change it"))
+
+	b.add(on("credit_specification").Live())
+	b.impossible(strategy.If("a T3 on a dedicated host would be unlimited", func(c strategy.Change) bool {
+		return configured[string](c.At(cpuCredits)) == "unlimited" && newText(c.At("tenancy")) == "host" && isT3(newText(c.At(kind)))
+	}), "a T3 instance on a dedicated host needs standard CPU credits", "credit_specification", kind, "tenancy")
+}
+
+func (b *builder) userDataRules() {
+	differs := strategy.If("the bytes change", func(c strategy.Change) bool {
+		old, new := scripts(c.At)
+		return !old.is(new)
+	})
+	paths := []string{"user_data", "user_data_base64"}
+	b.add(strategy.Same("user_data", UserData()))
+	for _, path := range paths {
+		b.add(on(path).None())
+		b.stop(path, "EC2 changes user data only on a stopped instance", nil, differs)
+		b.add(on(path).When(strategy.And(strategy.SiblingIs("user_data_replace_on_change", "true"), differs)).Replace("user_data_replace_on_change is set").EvenIfUnknown())
+	}
+	b.impossible(strategy.If("it is over 16 KB, or is not base64 where it should be", func(c strategy.Change) bool {
+		_, s := scripts(c.At)
+		data, err := s.bytes()
+		return err != nil || len(data) > 16<<10
+	}), "user data is 16,384 bytes at most, and user_data_base64 must be base64", paths...)
+}
+
+func (b *builder) placementRules() {
+	const reason = "EC2 moves only a stopped instance"
+	host := []string{"tenancy", "host_id", "host_resource_group_arn"}
+	for _, path := range host {
+		b.stop(path, reason, host)
+		b.add(on(path).When(b.ask("a T3 moves to or from a dedicated host", ofInstance(movesT3))).Replace("a T3 instance cannot move to or from host tenancy"))
+	}
+	group := []string{"placement_group", "placement_group_id", "placement_partition_number"}
+	for _, path := range group[:2] {
+		b.add(on(path).None())
+		b.stop(path, reason, group, b.ask("it is another group", ofInstance(moves)))
+	}
+	b.stop(group[2], reason, nil)
+	clash := b.ask("the group cannot hold the tenancy", groupRefuses)
+	b.each(func(m strategy.Match) strategy.Rule {
+		return m.When(clash).Refuse("host tenancy allows no placement group, and dedicated tenancy no spread group")
+	}, slices.Concat(host, group[:2])...)
+	b.impossible(strategy.If("host tenancy is set with a placement group", func(c strategy.Change) bool {
+		return configured[string](c.At("tenancy")) == "host" && configured[string](c.At(group[0]))+configured[string](c.At(group[1])) != ""
+	}), "host tenancy allows no placement group")
+	b.stop("capacity_reservation_specification", "EC2 changes the capacity reservation only on a stopped instance",
+		[]string{"capacity_reservation_specification.*.capacity_reservation_preference"})
+}
+
+func (b *builder) networkRules() {
+	const byID, byName, count, list = "vpc_security_group_ids", "security_groups", "ipv6_address_count", "ipv6_addresses"
+	const dns = "private_dns_name_options.*."
+	b.each(strategy.Match.Live, "source_dest_check", "secondary_private_ips", "enable_primary_ipv6", dns+"enable_resource_name_dns_a_record", dns+"enable_resource_name_dns_aaaa_record")
+	b.add(
+		on(byID).Live().Recomputes(byName),
+		on(byName).Live().Recomputes(byID),
+		on("associate_public_ip_address").Live().Recomputes("public_ip", "public_dns"),
+		on(count).Live().Recomputes(list),
+		on(list).Live().Recomputes(count),
+		strategy.Same(list, diffsuppress.IP()),
+		on("enable_primary_ipv6").When(strategy.TurnsOff).Replace("a primary IPv6 address stays until the instance is terminated"),
+	)
+	b.each(func(m strategy.Match) strategy.Rule { return m.When(strategy.Unsets).Refuse(needsGroup) }, byID, byName)
+	loses := b.ask("the primary IPv6 address would go", ofInstance(losesPrimaryIPv6))
+	b.each(func(m strategy.Match) strategy.Rule {
+		return m.When(loses).Replace("a primary IPv6 address stays until the instance is terminated")
+	}, count, list)
+	b.stop(dns+"hostname_type", "EC2 changes the hostname type only on a stopped instance", []string{"private_dns"})
+}
+
+func (b *builder) volumeRules(block string) {
+	at := block + ".*."
+	size, kind, iops, throughput, key := at+"volume_size", at+"volume_type", at+"iops", at+"throughput", at+"kms_key_id"
+	if block == "ebs_block_device" {
+		b.add(
+			strategy.Key(block, "device_name"),
+			on(at+"device_name").None(),
+			on(at+"device_name").When(b.ask("a block is removed, or added for a device with no volume", ofInstance(otherVolume))).
+				Replace("these volumes are made at launch").EvenIfUnknown(),
+		)
+		b.replace("a volume keeps the snapshot that it was made from", at+"snapshot_id")
+	}
+	hasIOPS := strategy.If("the type is gp3, io1 or io2", func(c strategy.Change) bool { return allows(c, takesIOPS) })
+	hasThroughput := strategy.If("the type is gp3", func(c strategy.Change) bool { return allows(c, takesThroughput) })
+	b.each(strategy.Match.Live, size, at+"delete_on_termination", at+"tags", at+"tags_all")
+	b.each(strategy.Match.None, iops, throughput, key)
+	b.add(
+		on(size).When(strategy.Shrinks).Replace("a volume cannot shrink"),
+		on(size).When(strategy.SiblingIs("volume_type", "gp2")).Live().Recomputes(iops),
+		on(kind).Live().Recomputes(iops, throughput),
+		on(iops).When(hasIOPS).Live(),
+		on(throughput).When(hasThroughput).Live(),
+		strategy.Same(key, KMSKey()),
+		on(key).When(b.ask("it is another key", otherKey)).Replace("a volume keeps the key that it was made with").EvenIfUnknown(),
+		on(key).When(strategy.If("an alias takes the place of a key", func(c strategy.Change) bool {
+			return isAlias(newText(c)) && oldText(c) != "" && !isAlias(oldText(c))
+		})).Refuse("an alias may name the key that the volume has already; give the key's id or ARN"),
+	)
+	b.replace("a volume is encrypted only when it is made", at+"encrypted")
+
+	const reason = "on this instance type a volume changes only while the instance is stopped"
+	rigid := b.ask("the instance type has no Elastic Volumes", ofNewType(rigidVolumes))
+	b.stop(size, reason, nil, rigid)
+	b.stop(kind, reason, nil, rigid)
+	b.stop(iops, reason, nil, hasIOPS, rigid)
+	b.stop(throughput, reason, nil, hasThroughput, rigid)
+}
+
+// allows reports whether a volume's type has a setting. Where the schema has no
+// type, the step finds out.
+func allows(c strategy.Change, takes func(volumeType string) bool) bool {
+	kind := newText(c.Sibling("volume_type"))
+	return kind == "" || takes(kind)
+}
+
+func (b *builder) optionRules() {
+	const stopProtection, terminationProtection = "disable_api_stop", "disable_api_termination"
+	b.each(strategy.Match.Live, stopProtection, terminationProtection, "instance_initiated_shutdown_behavior", "monitoring", "maintenance_options",
+		"metadata_options", "iam_instance_profile", "tags", "tags_all", "volume_tags")
+	b.add(
+		strategy.Same("iam_instance_profile", InstanceProfile()),
+		on(stopProtection).When(strategy.And(strategy.TurnsOn, b.ask("the root is an instance store", ofInstance(func(in *types.Instance, _ strategy.Change) bool {
+			return storeRoot(in)
+		})))).Refuse("an instance whose root is an instance store cannot have stop protection"),
+	)
+	b.impossible(strategy.If("a Spot Instance would be protected", func(c strategy.Change) bool {
+		return (configured[bool](c.At(stopProtection)) || configured[bool](c.At(terminationProtection))) && length(c.At("instance_market_options").New) > 0
+	}), "a Spot Instance can have neither stop nor termination protection", stopProtection, terminationProtection)
+	b.Ceilings = append(b.Ceilings, strategy.Forbid(strategy.Stop, strategy.If("stop protection stays on", func(c strategy.Change) bool {
+		return wasOn(c.At(stopProtection)) && isOn(c.At(stopProtection))
+	}), "it has stop protection; set disable_api_stop to false, which can be done in the same apply"))
+
+	for _, path := range []string{"tags", "volume_tags"} {
+		b.impossible(strategy.If("a tag is past EC2's limits or is reserved", func(c strategy.Change) bool {
+			return illegalTags(strategy.As[tagSet](c.At(path).New))
+		}), tagLimits, path)
+	}
+	b.impossible(strategy.If("the metadata service would serve a tag key that it cannot", func(c strategy.Change) bool {
+		return newText(c.At(metadataTags)) == "enabled" && slices.ContainsFunc(slices.Collect(maps.Keys(strategy.As[tagSet](c.At("tags").New))), unservable)
+	}), "with instance_metadata_tags enabled, a tag key may hold only letters, digits and +-=.,_:@", "tags", "metadata_options.*.instance_metadata_tags")
+}
+
+func (b *builder) stopEffects() {
+	address := []string{"public_ip", "public_dns"}
+	b.OnStop = []strategy.StopEffect{
+		{When: b.ask("the instance type has instance-store volumes", hasLocalDisks), Loses: "the data on its instance-store volumes"},
+		{
+			When:  b.ask("the public address is not an Elastic IP", ofInstance(func(in *types.Instance, _ strategy.Change) bool { return autoAssigned(in) })),
+			Loses: "its auto-assigned public IPv4 address", Recomputes: address,
+		},
+		{
+			When: b.ask("the instance is not running", ofInstance(func(in *types.Instance, _ strategy.Change) bool {
+				return assignsPublicIP(in) == nil && primary(in).Association == nil
+			})),
+			Recomputes: address,
+		},
+		{When: b.ask("the instance is in an Auto Scaling group", ofInstance(inScalingGroup)), Loses: "its health in its Auto Scaling group, which may then terminate it"},
+	}
+}

@@ -1,0 +1,113 @@
+package ec2
+
+import (
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/inplace/inplace/strategy"
+)
+
+type tagSet = map[string]string
+
+// SplitTags returns the tags that are the user's, and the value of
+// [strategy.MarkerKey] for the table's Recovery attribute. Tags that AWS owns
+// are in neither.
+func SplitTags(tags []types.Tag) (user map[string]string, marker string) {
+	user = tagSet{}
+	for _, t := range tags {
+		if key := val(t.Key); key == strategy.MarkerKey {
+			marker = val(t.Value)
+		} else if !strings.HasPrefix(key, "aws:") {
+			user[key] = val(t.Value)
+		}
+	}
+	return user, marker
+}
+
+// retag removes before it adds, to stay within the number of tags allowed.
+func (i *Instance) retag(ctx context.Context, id string, remove []string, add tagSet) error {
+	var gone, tags []types.Tag
+	for _, key := range remove {
+		gone = append(gone, types.Tag{Key: &key})
+	}
+	for _, key := range slices.Sorted(maps.Keys(add)) {
+		value := add[key]
+		tags = append(tags, types.Tag{Key: &key, Value: &value})
+	}
+	return inOrder(
+		when(len(gone) > 0, func() error {
+			return send(ctx, i.API.DeleteTags, &sdk.DeleteTagsInput{Resources: []string{id}, Tags: gone})
+		}),
+		when(len(tags) > 0, func() error {
+			return send(ctx, i.API.CreateTags, &sdk.CreateTagsInput{Resources: []string{id}, Tags: tags})
+		}),
+	)
+}
+
+// moveTags sends only the keys that differ, so that others' tags are left alone.
+func (i *Instance) moveTags(ctx context.Context, id string, from, to tagSet) error {
+	remove := slices.DeleteFunc(slices.Sorted(maps.Keys(from)), func(key string) bool { _, kept := to[key]; return kept })
+	add := maps.Clone(to)
+	maps.DeleteFunc(add, func(key, value string) bool { was, had := from[key]; return had && was == value })
+	return i.retag(ctx, id, remove, add)
+}
+
+// retagged returns now without the old tags of the attributes, and with the new.
+func retagged(now tagSet, attributes ...strategy.Change) tagSet {
+	tags := tagSet{}
+	maps.Copy(tags, now)
+	for _, c := range attributes {
+		for key := range strategy.As[tagSet](c.Old) {
+			delete(tags, key)
+		}
+	}
+	for _, c := range attributes {
+		maps.Copy(tags, strategy.As[tagSet](c.New))
+	}
+	return tags
+}
+
+// tagAttributes returns the tags of an instance or block, after its tags_all if
+// the provider has planned that.
+func tagAttributes(at func(string) strategy.Change) []strategy.Change {
+	if all := at("tags_all"); all.Changed() && !all.New.IsNull() {
+		return []strategy.Change{all, at("tags")}
+	}
+	return []strategy.Change{at("tags")}
+}
+
+var instanceTags = setting[tagSet]{
+	several: always[tagSet],
+	read: described(func(in *types.Instance) tagSet {
+		tags, _ := SplitTags(in.Tags)
+		return tags
+	}),
+	want:  func(cs strategy.Changes, now tagSet) tagSet { return retagged(now, tagAttributes(cs.At)...) },
+	write: func(ctx context.Context, i *Instance, from, to tagSet) error { return i.moveTags(ctx, i.ID, from, to) },
+}
+
+// illegalTags reports tags that EC2 refuses, or that would pass for the marker.
+func illegalTags(tags tagSet) bool {
+	for key, value := range tags {
+		if key == "" || key == strategy.MarkerKey || strings.HasPrefix(strings.ToLower(key), "aws:") || utf8.RuneCountInString(key) > 128 || utf8.RuneCountInString(value) > 256 {
+			return true
+		}
+	}
+	return len(tags) > 50
+}
+
+const tagLimits = "EC2 takes 50 tags, with keys of 1 to 128 characters and values of up to 256; the prefix aws: and the key " + strategy.MarkerKey + " are reserved"
+
+var metadataKey = regexp.MustCompile(`^[0-9A-Za-z+\-=.,_:@]+$`)
+
+// unservable reports a key that the metadata service cannot serve.
+func unservable(key string) bool {
+	return !metadataKey.MatchString(key) || key == "." || key == ".." || key == "_index"
+}

@@ -1,0 +1,54 @@
+// Package ec2instance is the inplace_ec2_instance resource. It has no Update of
+// its own: package ec2 plans and makes every change.
+package ec2instance
+
+import (
+	"context"
+	"time"
+
+	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/inplace/inplace/ec2"
+	"github.com/inplace/inplace/strategy"
+)
+
+// Meta is what the resource needs of the provider's meta value.
+type Meta interface {
+	EC2() *sdk.Client
+	MaxAction() strategy.Action
+}
+
+// Resource returns the resource.
+func Resource() *schema.Resource { return Planner().MustAttach(Base()) }
+
+// Planner returns what [Resource] attaches to [Base].
+func Planner() strategy.Planner[*ec2.Instance] {
+	p := ec2.Planner(func(m Meta) ec2.API { return m.EC2() })
+	p.Table.Recovery, p.Table.Describe = "unfinished_update", true
+	p.Table.Rules = append(p.Table.Rules, strategy.On("max_action").None())
+	p.Table.Ceilings = append(p.Table.Ceilings, strategy.MaxAction("max_action"), strategy.ProviderMaxAction("max_action", Meta.MaxAction))
+	return p
+}
+
+// Base returns the resource before its planner is attached.
+func Base() *schema.Resource {
+	return &schema.Resource{
+		Description:   "An EC2 instance that is updated in place wherever EC2 allows it.",
+		Schema:        attributes(),
+		CustomizeDiff: checkConfig,
+		CreateContext: create,
+		ReadContext:   read,
+		DeleteContext: func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+			return diag.FromErr(instance(d, meta).Terminate(ctx, d.Get("force_destroy").(bool)))
+		},
+		Importer: &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+		Timeouts: &schema.ResourceTimeout{Default: schema.DefaultTimeout(20 * time.Minute), Create: schema.DefaultTimeout(10 * time.Minute),
+			Read: schema.DefaultTimeout(10 * time.Minute), Update: schema.DefaultTimeout(20 * time.Minute), Delete: schema.DefaultTimeout(20 * time.Minute)},
+	}
+}
+
+func instance(d *schema.ResourceData, meta any) *ec2.Instance {
+	return &ec2.Instance{API: meta.(Meta).EC2(), ID: d.Id()}
+}
