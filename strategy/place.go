@@ -133,6 +133,9 @@ func (p *place) config() cty.Value {
 	if v, ok := p.parent.configs[p.key]; ok {
 		return v
 	}
+	if empty(p.parent.config()) {
+		return cty.NullVal(p.node.ty) // a computed collection that the config leaves out
+	}
 	return p.new
 }
 
