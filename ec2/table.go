@@ -19,7 +19,7 @@ func Table[M any](client func(meta M) API) strategy.Table {
 		panic("ec2: the client function is nil")
 	}
 	b := &builder{ask: askerFor(client)}
-	b.cannotStop = b.ask("the root is an instance store or the Spot request is not persistent", cannotStop)
+	b.cannotStop = strategy.OfResource(b.ask("the root is an instance store or the Spot request is not persistent", cannotStop))
 	b.Noun, b.Power.Actual = "instance", "instance_state"
 	b.launchRules()
 	b.hardwareRules()
@@ -60,7 +60,7 @@ func (b *builder) stop(path, reason string, recomputes []string, when ...strateg
 	if len(when) > 0 {
 		m = m.When(strategy.And(when...))
 	}
-	b.add(m.Stop(reason).Recomputes(recomputes...), m.When(b.cannotStop).Replace("this change needs a stop, and the instance cannot be stopped"))
+	b.add(m.Stop(reason).Recomputes(recomputes...), m.When(b.cannotStop).Replace("this change needs a stop, and the instance cannot be stopped").EvenIfUnknown())
 }
 
 // impossible refuses a change of the paths after which EC2 would not run the
@@ -68,7 +68,7 @@ func (b *builder) stop(path, reason string, recomputes []string, when ...strateg
 // launch. The condition must reach attributes only through Change.At.
 func (b *builder) impossible(when strategy.Condition, reason string, paths ...string) {
 	b.each(func(m strategy.Match) strategy.Rule { return m.When(when).Refuse(reason) }, paths...)
-	b.Ceilings = append(b.Ceilings, strategy.Forbid(strategy.Replace, when, "the new instance could not be launched: "+reason))
+	b.Ceilings = append(b.Ceilings, strategy.Forbid(strategy.Replace, strategy.Surely(when), "the new instance could not be launched: "+reason))
 }
 
 func (b *builder) launchRules() {
@@ -96,19 +96,19 @@ func (b *builder) hardwareRules() {
 	const kind, ebs, cores, threads = "instance_type", "ebs_optimized", "cpu_options.*.core_count", "cpu_options.*.threads_per_core"
 	b.add(
 		on(kind).Stop("EC2 resizes only a stopped instance").Recomputes(cores, threads),
-		on(kind).When(b.ask("it is a Spot Instance or its root is an instance store", ofInstance(func(in *types.Instance, _ strategy.Change) bool {
+		on(kind).When(strategy.OfResource(b.ask("it is a Spot Instance or its root is an instance store", ofInstance(func(in *types.Instance, _ strategy.Change) bool {
 			return isSpot(in) || storeRoot(in)
-		}))).Replace("EC2 cannot resize a Spot Instance, or one whose root is an instance store"),
+		})))).Replace("EC2 cannot resize a Spot Instance, or one whose root is an instance store").EvenIfUnknown(),
 		on(kind).When(b.ask("the zone does not offer the type", notOffered)).Refuse("the instance's zone does not offer this type"),
 	)
 	b.impossible(b.ask("there is no such type", noSuchType), "EC2 has no such instance type in this region", kind)
 	b.impossible(b.ask("the type cannot boot the AMI", cannotBoot), "the AMI is built for another architecture or kind of root device than the instance type", kind)
 
 	b.add(on(ebs).None())
-	b.stop(ebs, "EC2 changes EBS optimisation only on a stopped instance", nil, b.ask("the type is not always optimised", ofNewType(
-		func(t *types.InstanceTypeInfo, _ strategy.Change) bool {
-			return ebsSupport(t) != types.EbsOptimizedSupportDefault
-		})))
+	matters := b.ask("the type is not always optimised", ofNewType(func(t *types.InstanceTypeInfo, _ strategy.Change) bool {
+		return ebsSupport(t) != types.EbsOptimizedSupportDefault
+	}))
+	b.stop(ebs, "EC2 changes EBS optimisation only on a stopped instance", nil, strategy.OfResource(matters))
 	const noEBS = "the instance type has no EBS optimisation; set ebs_optimized to false"
 	lacksEBS := func(wanted func(strategy.Change) bool) strategy.Condition {
 		return b.ask("the type has no EBS optimisation and that is on", ofNewType(func(t *types.InstanceTypeInfo, c strategy.Change) bool {
@@ -226,7 +226,7 @@ func (b *builder) volumeRules(block string) {
 	b.replace("a volume is encrypted only when it is made", at+"encrypted")
 
 	const reason = "on this instance type a volume changes only while the instance is stopped"
-	rigid := b.ask("the instance type has no Elastic Volumes", ofNewType(rigidVolumes))
+	rigid := strategy.OfResource(b.ask("the instance type has no Elastic Volumes", ofNewType(rigidVolumes)))
 	b.stop(size, reason, nil, rigid)
 	b.stop(kind, reason, nil, rigid)
 	b.stop(iops, reason, nil, hasIOPS, rigid)

@@ -34,6 +34,7 @@ func Planner() strategy.Planner[*ec2.Instance] {
 
 // Base returns the resource before its planner is attached.
 func Base() *schema.Resource {
+	timeout := schema.DefaultTimeout(20 * time.Minute)
 	return &schema.Resource{
 		Description:   "An EC2 instance that is updated in place wherever EC2 allows it.",
 		Schema:        attributes(),
@@ -44,8 +45,7 @@ func Base() *schema.Resource {
 			return diag.FromErr(instance(d, meta).Terminate(ctx, d.Get("force_destroy").(bool)))
 		},
 		Importer: &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
-		Timeouts: &schema.ResourceTimeout{Default: schema.DefaultTimeout(20 * time.Minute), Create: schema.DefaultTimeout(10 * time.Minute),
-			Read: schema.DefaultTimeout(10 * time.Minute), Update: schema.DefaultTimeout(20 * time.Minute), Delete: schema.DefaultTimeout(20 * time.Minute)},
+		Timeouts: &schema.ResourceTimeout{Create: timeout, Read: timeout, Update: timeout, Delete: timeout},
 	}
 }
 
