@@ -6,8 +6,6 @@ import (
 	"encoding/pem"
 	"hash"
 	"strings"
-
-	"golang.org/x/crypto/ssh"
 )
 
 // Base64 treats two base64 texts as equal if they decode to the same bytes,
@@ -56,40 +54,6 @@ func canonicalPEM(s string) (string, bool) {
 		}
 	}
 	return join(parts), found && block == nil
-}
-
-// SSHPublicKey compares keys in authorized_keys form, ignoring comments, blank
-// lines, spacing and line wrapping. Options before a key, further keys and
-// their order count.
-func SSHPublicKey() Equivalence { return Canonical("SSH public keys", canonicalSSH) }
-
-// maxWrappedLines bounds the lines that one key may be wrapped over.
-const maxWrappedLines = 100
-
-func canonicalSSH(s string) (string, bool) {
-	var parts, pending []string
-	for _, line := range lines(s) {
-		if line[0] == '#' && pending == nil {
-			continue
-		}
-		if pending = append(pending, line); len(pending) > maxWrappedLines {
-			return "", false
-		}
-		entry := strings.Join(pending, "")
-		key, _, options, _, err := ssh.ParseAuthorizedKey([]byte(entry))
-		if err != nil {
-			continue // perhaps the key goes on in the next line
-		}
-		// The parser does not report the word before the key, which may be more
-		// than its type: Compute Engine writes "user:ssh-rsa".
-		blob := base64.StdEncoding.EncodeToString(key.Marshal())
-		before, _, ok := strings.Cut(entry, blob)
-		if !ok {
-			return "", false
-		}
-		parts, pending = append(parts, join(options), join(strings.Fields(before)), blob), nil
-	}
-	return join(parts), parts != nil && pending == nil
 }
 
 // lines returns the lines of s that are not blank, trimmed.
