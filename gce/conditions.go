@@ -1,0 +1,152 @@
+package gce
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/inplace/inplace/strategy"
+)
+
+var (
+	isProtected = strategy.If("deletion protection is on", func(c strategy.Change) bool {
+		return oldOf[bool](c.At("deletion_protection"))
+	})
+
+	isSuspended = strategy.If("the instance is suspended", func(c strategy.Change) bool {
+		return oldOf[string](c.At("current_status")) == suspended
+	})
+
+	discardsLocalSSDs = strategy.If("its stop action discards Local SSDs", func(c strategy.Change) bool {
+		return hasElements(c.At("scratch_disk").Old) && oldOf[bool](c.At("scheduling.on_instance_stop_action.discard_local_ssd"))
+	})
+
+	usesCustomerKeys = strategy.If("a disk has a customer-supplied key", func(c strategy.Change) bool {
+		return slices.ContainsFunc(slices.Concat(c.At("boot_disk").Elements(), c.At("attached_disk").Elements()), func(disk strategy.Change) bool {
+			return newOf[string](disk.Get("disk_encryption_key_raw"))+newOf[string](disk.Get("disk_encryption_key_rsa")) != ""
+		})
+	})
+
+	leavesPlatform = strategy.If("the series changes and the cloud has pinned a platform", func(c strategy.Change) bool {
+		platform := c.At("min_cpu_platform")
+		return changesSeries(c) && oldOf[string](platform) != "" && platform.Config().IsNull()
+	})
+
+	scriptDiffers = strategy.If("it does not just move to or from metadata", func(c strategy.Change) bool {
+		key := c.At("metadata." + startupScript)
+		return cmp.Or(oldOf[string](c), oldOf[string](key)) != cmp.Or(newOf[string](c), newOf[string](key))
+	})
+
+	staysInSubnet = strategy.If("the network and subnet stay", func(c strategy.Change) bool {
+		return !slices.ContainsFunc(placeFields, func(field string) bool { return c.Sibling(field).Changed() })
+	})
+
+	hasSeveral = strategy.If("there are several", func(c strategy.Change) bool { return hasElements(c.New) && c.New.LengthInt() > 1 })
+)
+
+// An asker makes the conditions that need the API.
+type asker[M any] func(meta M) API
+
+// A question is a condition that has a handle on the instance.
+type question func(context.Context, *Instance, strategy.Change) (bool, error)
+
+func (client asker[M]) whether(description string, q question) strategy.Condition {
+	return strategy.Ask(description, func(ctx context.Context, meta M, c strategy.Change) (bool, error) {
+		// One handle for the plan, so that each machine type is read once.
+		vm, err := strategy.Once(c, "instance", func() (*Instance, error) {
+			ref, err := ParseID(c.ID())
+			return NewInstance(client(meta), ref), err
+		})
+		if err != nil {
+			return false, err
+		}
+		return q(ctx, vm, c)
+	})
+}
+
+func notOffered(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {
+	t, err := vm.machineType(ctx, newOf[string](c))
+	return t == nil, err
+}
+
+// changesArchitecture compares the two types. The boot disk suits the old one,
+// and may not say what it is built for.
+func changesArchitecture(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {
+	if !changesSeries(c) {
+		return false, nil
+	}
+	var architectures []string
+	for _, name := range []string{oldOf[string](c), newOf[string](c)} {
+		t, err := vm.machineType(ctx, name)
+		if err != nil || t == nil || t.Architecture == "" || t.Architecture == "ARCHITECTURE_UNSPECIFIED" {
+			return false, err
+		}
+		architectures = append(architectures, t.Architecture)
+	}
+	return architectures[0] != architectures[1], nil
+}
+
+// cannotBeCreated keeps the refusals of a machine type from lapsing when another
+// attribute replaces the instance.
+func cannotBeCreated(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {
+	machine := c.At("machine_type")
+	if !machine.Changed() {
+		return false, nil
+	}
+	there := vm
+	if zone := c.At("zone"); zone.Changed() && newOf[string](zone) != "" {
+		there = NewInstance(vm.api, Ref{vm.ref.Project, nameOf(newOf[string](zone)), vm.ref.Name})
+	}
+	if missing, err := notOffered(ctx, there, machine); missing || err != nil {
+		return missing, err
+	}
+	differs, err := changesArchitecture(ctx, vm, machine)
+	return differs && keepsBootSource(c), err
+}
+
+func keepsBootSource(c strategy.Change) bool {
+	disk := c.At("boot_disk")
+	return disk.Path != "" && !anyChanged(disk, "source", "initialize_params.image", "initialize_params.snapshot")
+}
+
+func changesAttachedGPUs(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {
+	old, new := gpusOf(c)
+	if slices.Equal(old, new) {
+		return false, nil
+	}
+	machine := c.At("machine_type")
+	had, err := vm.hasBuiltInGPUs(ctx, oldOf[string](machine))
+	if err != nil {
+		return false, err
+	}
+	has, err := vm.hasBuiltInGPUs(ctx, newOf[string](machine))
+	return !had && len(old) > 0 || !has && len(new) > 0, err
+}
+
+func contradictsBuiltInGPUs(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {
+	_, asked := gpusOf(c)
+	if len(asked) == 0 {
+		return false, nil
+	}
+	t, err := vm.machineType(ctx, newOf[string](c.At("machine_type")))
+	var builtIn []gpu
+	for _, a := range orZero(t).Accelerators {
+		builtIn = append(builtIn, gpu{a.GuestAcceleratorType, a.GuestAcceleratorCount})
+	}
+	return len(builtIn) > 0 && !slices.Equal(builtIn, asked), err
+}
+
+// changesImage reports whether the boot disk is known not to come from the new
+// image or family. A disk whose image has been deleted no longer names it.
+func changesImage(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {
+	old := oldOf[string](c)
+	if old == "" {
+		return oldOf[string](c.Sibling("snapshot")) != "", nil
+	}
+	want := parseImage(newOf[string](c))
+	if !want.family || !want.mayBeIn(parseImage(old).project, vm.ref.Project) {
+		return true, nil
+	}
+	family, err := vm.familyOf(ctx, old)
+	return family != want.name, err
+}

@@ -1,0 +1,77 @@
+package gce
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"google.golang.org/api/compute/v1"
+
+	"github.com/inplace/inplace/strategy"
+)
+
+// Create creates the instance and waits until it is running, or in spec's Status
+// if that is TERMINATED or SUSPENDED.
+//
+// It takes values as users write them, and rewrites them in spec: a name where
+// the API wants a link, an image in any form that [Image] takes, aliases of
+// scopes, "Automatic" for a platform, and GPUs with a count of zero. If spec has
+// no OnHostMaintenance and cannot migrate, it gets TERMINATE.
+//
+// Create reports whether it may have left an instance behind. If so, keep the id
+// in state whatever the error. One that had the name already does not count.
+func (vm *Instance) Create(ctx context.Context, spec *compute.Instance) (created bool, err error) {
+	power := cmp.Or(powers[strings.ToUpper(spec.Status)], strategy.Running)
+	if err := vm.complete(ctx, spec); err != nil {
+		return false, err
+	}
+	vm.operation = nil
+	if err := vm.write(ctx, with(vm.api.Insert, spec)); err != nil {
+		return vm.busy() || vm.operation == nil && inDoubt(err), err
+	}
+	if power == strategy.Running {
+		return true, nil
+	}
+	return true, vm.SetPower(ctx, power)
+}
+
+// complete turns what a user wrote into what the API takes.
+func (vm *Instance) complete(ctx context.Context, spec *compute.Instance) (err error) {
+	ref := vm.ref
+	spec.Name, spec.Status = ref.Name, ""
+	spec.MachineType = ref.zonal("machineTypes", bareType(spec.MachineType))
+	spec.MinCpuPlatform = platformName(spec.MinCpuPlatform)
+	spec.GuestAccelerators = slices.DeleteFunc(spec.GuestAccelerators, func(g *compute.AcceleratorConfig) bool { return g.AcceleratorCount == 0 })
+	for _, gpu := range spec.GuestAccelerators {
+		gpu.AcceleratorType = ref.zonal("acceleratorTypes", gpu.AcceleratorType)
+	}
+	for i, policy := range spec.ResourcePolicies {
+		spec.ResourcePolicies[i] = ref.regional("resourcePolicies", policy)
+	}
+	for _, account := range spec.ServiceAccounts {
+		account.Email, account.Scopes = cmp.Or(account.Email, "default"), scopeURLs(account.Scopes)
+	}
+	for _, nic := range spec.NetworkInterfaces {
+		nic.Network, nic.Subnetwork = ref.global("networks", nic.Network), ref.regional("subnetworks", nic.Subnetwork)
+	}
+	for _, disk := range spec.Disks {
+		disk.Source = ref.zonal("disks", disk.Source)
+		if params := disk.InitializeParams; params != nil {
+			params.DiskType, params.SourceSnapshot = ref.zonal("diskTypes", params.DiskType), ref.global("snapshots", params.SourceSnapshot)
+			if params.SourceImage, err = vm.imageURL(ctx, params.SourceImage); err != nil {
+				return err
+			}
+		}
+	}
+
+	scheduling := orZero(spec.Scheduling)
+	if spec.Scheduling = &scheduling; scheduling.OnHostMaintenance != "" {
+		return nil
+	}
+	builtIn, err := vm.hasBuiltInGPUs(ctx, spec.MachineType)
+	if builtIn || len(spec.GuestAccelerators) > 0 || isConfidential(spec) || scheduling.Preemptible || scheduling.ProvisioningModel == spot {
+		scheduling.OnHostMaintenance = terminate
+	}
+	return err
+}

@@ -1,0 +1,51 @@
+package gce
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/inplace/inplace/strategy"
+)
+
+// Planner returns [Table] with a step for each change that it makes in place.
+// client finds the API in the provider's meta value. A step whose attributes the
+// schema lacks is dropped.
+//
+// Each step reads the instance first, and changes only what the plan does: labels,
+// metadata and tags that others have added since are kept.
+func Planner[M any](client func(meta M) API) strategy.Planner[*Instance] {
+	return strategy.Planner[*Instance]{
+		Table: Table(client),
+		Steps: slices.Concat(
+			[]step{
+				labels.step(step{Name: "set labels", For: []string{"labels"}}),
+				metadata.step(step{Name: "set metadata", For: []string{"metadata"}}),
+				tags.step(step{Name: "set tags", For: []string{"tags"}}),
+				deletionProtection.step(step{Name: "set deletion protection", For: []string{"deletion_protection"}}),
+				otherProperties.step(step{Name: "update properties", For: []string{"description", "can_ip_forward"}}),
+				resourcePolicies.step(step{Name: "set resource policies", For: []string{"resource_policies"}}),
+			},
+			hardwareSteps(),
+			[]step{
+				serviceAccount.step(step{Name: "set service account", For: []string{"service_account"}}),
+				shield.step(step{Name: "set Shielded VM options", For: []string{"shielded_instance_config"}}),
+				display.step(step{Name: "set display device", For: []string{"enable_display"}}),
+			},
+			diskSteps(),
+			networkSteps(),
+		),
+		Open: func(_ context.Context, id string, meta any) (*Instance, error) {
+			m, ok := meta.(M)
+			if !ok {
+				return nil, fmt.Errorf("the provider's meta value is %T, want %v", meta, reflect.TypeFor[M]())
+			}
+			ref, err := ParseID(id)
+			if err != nil {
+				return nil, err
+			}
+			return NewInstance(client(m), ref), nil
+		},
+	}
+}

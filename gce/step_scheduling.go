@@ -1,0 +1,106 @@
+package gce
+
+import (
+	"cmp"
+
+	"google.golang.org/api/compute/v1"
+
+	"github.com/inplace/inplace/strategy"
+)
+
+const (
+	spot      = "SPOT"
+	standard  = "STANDARD"
+	migrate   = "MIGRATE"
+	terminate = "TERMINATE"
+)
+
+// schedule applies the changes to the scheduling block. setScheduling replaces
+// all of it, so what the config leaves out is set as a new instance would get it.
+func (v *view) schedule(h *hardware) {
+	c, s := v.changes.At("scheduling"), &h.scheduling
+	if !c.Changed() {
+		return
+	}
+	wasSpot, wasPreemptible := s.ProvisioningModel == spot, s.Preemptible
+	restart := s.AutomaticRestart == nil || *s.AutomaticRestart
+	assignOr(&restart, c.Get("automatic_restart"), true)
+	assign(&s.AvailabilityDomain, c.Get("availability_domain"))
+	assign(&s.InstanceTerminationAction, c.Get("instance_termination_action"))
+	assign(&s.MinNodeCpus, c.Get("min_node_cpus"))
+	assign(&s.Preemptible, c.Get("preemptible"))
+	assign(&s.ProvisioningModel, c.Get("provisioning_model"))
+	assign(&s.TerminationTime, c.Get("termination_time"))
+	if maintenance := c.Get("on_host_maintenance"); maintenance.Changed() {
+		s.OnHostMaintenance = cmp.Or(newOf[string](maintenance), s.OnHostMaintenance)
+	}
+	assignDuration(&s.LocalSsdRecoveryTimeout, c.Get("local_ssd_recovery_timeout"))
+	assignDuration(&s.MaxRunDuration, c.Get("max_run_duration"))
+	if action := c.Get("on_instance_stop_action"); action.Changed() {
+		if s.OnInstanceStopAction = nil; hasElements(action.New) {
+			s.OnInstanceStopAction = &compute.SchedulingOnInstanceStopAction{DiscardLocalSsd: newOf[bool](action.Get("discard_local_ssd"))}
+		}
+	}
+	if affinities := c.Get("node_affinities"); affinities.Changed() {
+		s.NodeAffinities = nodeAffinities(affinities)
+	}
+
+	s.ProvisioningModel = cmp.Or(s.ProvisioningModel, standard)
+	switch {
+	case s.ProvisioningModel == spot:
+		s.Preemptible, s.InstanceTerminationAction = true, cmp.Or(s.InstanceTerminationAction, "STOP")
+	case wasSpot:
+		s.Preemptible = s.Preemptible && sets(c, "preemptible")
+		if !sets(c, "instance_termination_action") && s.MaxRunDuration == nil && s.TerminationTime == "" {
+			s.InstanceTerminationAction = ""
+		}
+	}
+	if (s.Preemptible || wasPreemptible) && !sets(c, "automatic_restart") {
+		restart = !s.Preemptible
+	}
+	s.AutomaticRestart = &restart
+}
+
+// sets reports whether the config has the block, and the field in it.
+func sets(block strategy.Change, field string) bool {
+	return hasElements(block.Config()) && !block.Get(field).Config().IsNull()
+}
+
+func assignDuration(field **compute.Duration, c strategy.Change) {
+	if !c.Changed() {
+		return
+	}
+	if *field = nil; hasElements(c.New) {
+		*field = &compute.Duration{Seconds: newOf[int64](c.Get("seconds")), Nanos: newOf[int64](c.Get("nanos"))}
+	}
+}
+
+func nodeAffinities(c strategy.Change) []*compute.SchedulingNodeAffinity {
+	var list []*compute.SchedulingNodeAffinity
+	for _, e := range c.Elements() {
+		if !e.New.IsNull() {
+			list = append(list, &compute.SchedulingNodeAffinity{
+				Key:      newOf[string](e.Get("key")),
+				Operator: newOf[string](e.Get("operator")),
+				Values:   strategy.As[[]string](e.Get("values").New),
+			})
+		}
+	}
+	return list
+}
+
+// fitMaintenance chooses the host maintenance policy that h needs, if the config
+// leaves the choice open.
+func (v *view) fitMaintenance(h *hardware) {
+	cannotMigrate := func(h hardware) bool {
+		return h.scheduling.Preemptible || len(h.gpus) > 0 || v.builtIn(h.machineType)
+	}
+	switch was := v.hardware(); {
+	case sets(v.changes.At("scheduling"), "on_host_maintenance"):
+	case cannotMigrate(*h):
+		h.scheduling.OnHostMaintenance = terminate
+	case isConfidential(v.now):
+	case cannotMigrate(was) || seriesOf(h.machineType) == "e2":
+		h.scheduling.OnHostMaintenance = migrate
+	}
+}
