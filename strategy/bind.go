@@ -110,6 +110,9 @@ func (b *binder) bindShape(s Shape) {
 	for _, pt := range b.patterns("Computed", s.Computed, false) {
 		pt.node.computed = true
 	}
+	for _, pt := range b.patterns("ForceNew", s.ForceNew, false) {
+		pt.node.flagged = true
+	}
 }
 
 func (b *binder) patterns(what string, paths []string, optional bool) []pattern {

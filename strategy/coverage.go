@@ -78,18 +78,22 @@ var resized = Condition{text: "the number of blocks changes", test: func(_ conte
 // cover it, and reports those that would replace where a rule says otherwise.
 func (b *binder) bindFlags() {
 	var flags []*boundRule
+	name := "ForceNew"
+	if !b.sdk {
+		name = "RequiresReplace"
+	}
 	b.root.walk(func(n *node) {
-		if !n.isFlagged() || n.name == "*" {
+		if !n.isFlagged() || b.sdk && n.name == "*" {
 			return
 		}
 		if r := b.contradiction(n); r != nil {
-			b.failf("%s: ForceNew contradicts the rule on %s, which allows an update in place; drop the flag and let the rules decide", n.path, r.path)
+			b.failf("%s: %s contradicts the rule on %s, which allows an update in place; drop it and let the rules decide", n.path, name, r.path)
 		}
 		if n.neverInPlace() {
 			return
 		}
 		flag := &boundRule{Rule: On(n.path).Replace("it cannot be changed in place"), pattern: pattern{node: n}}
-		if n.holdsBlocks() {
+		if b.sdk && n.holdsBlocks() {
 			flag.when = resized
 		}
 		flags = append(flags, flag)
@@ -107,9 +111,9 @@ func (b *binder) contradiction(n *node) *boundRule {
 	affected := []*node{n}
 	if set := n.enclosing((*node).isSet); set != nil {
 		affected = set.leaves()
-	} else if n.key != nil {
+	} else if b.sdk && n.key != nil {
 		affected = []*node{n.key}
-	} else if !n.holdsBlocks() {
+	} else if !b.sdk || !n.holdsBlocks() {
 		affected = n.leaves()
 	}
 	for _, a := range affected {

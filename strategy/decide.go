@@ -24,11 +24,13 @@ type Request struct {
 	Config cty.Value
 	// Meta is the provider's meta value, for [Ask] and [ProviderMaxAction].
 	Meta any
+	// Forced lists top-level attributes whose change replaces the resource by
+	// some logic of the provider's own. Warnings and ceilings cover them too.
+	Forced []string
 
 	applying   bool                   // what is still unknown is the cloud's to choose
 	touched    func(name string) bool // rules out top-level attributes early
 	suppressed func(*place) bool      // applies the schema's suppressors
-	forced     []string               // attributes that an earlier CustomizeDiff replaces for
 	err        error
 }
 
@@ -62,6 +64,41 @@ type match struct {
 // Decide prices the changes in req. If the table or a ceiling refuses them, the
 // error is a [*RefusedError].
 func (d *Decider) Decide(ctx context.Context, req Request) (*Decision, error) {
+	root, err := d.open(req)
+	if err != nil {
+		return nil, err
+	}
+	dec := &Decision{decider: d, root: root}
+	err = guard(func() error { return dec.decide(ctx) })
+	if v := verdict.From(ctx); !req.applying {
+		v.Decided, v.Action = true, int(dec.Action)
+		if err != nil {
+			v.Action = int(Refuse)
+		}
+	}
+	if err != nil {
+		return nil, root.redact(err)
+	}
+	return dec, nil
+}
+
+// Respelled returns the strings and whole sets in req that are written anew but
+// mean the same, by a [Same] rule. It runs no condition.
+func (d *Decider) Respelled(req Request) ([]cty.Path, error) {
+	root, err := d.open(req)
+	if err != nil {
+		return nil, err
+	}
+	var paths []cty.Path
+	err = guard(func() error {
+		paths = root.respelled()
+		return nil
+	})
+	return paths, root.redact(err)
+}
+
+// open returns the place of the whole resource.
+func (d *Decider) open(req Request) (*place, error) {
 	if req.err != nil {
 		return nil, req.err
 	}
@@ -72,19 +109,7 @@ func (d *Decider) Decide(ctx context.Context, req Request) (*Decision, error) {
 	}
 	s := &scope{Request: req, sdk: d.sdk, memo: map[any]any{}}
 	s.root = &place{scope: s, node: d.root, old: req.Old, new: req.New}
-	dec := &Decision{decider: d, root: s.root}
-
-	err := guard(func() error { return dec.decide(ctx) })
-	if v := verdict.From(ctx); !req.applying {
-		v.Decided, v.Action = true, int(dec.Action)
-		if err != nil {
-			v.Action = int(Refuse)
-		}
-	}
-	if err != nil {
-		return nil, s.root.redact(err)
-	}
-	return dec, nil
+	return s.root, nil
 }
 
 func (dec *Decision) decide(ctx context.Context) error {
@@ -189,7 +214,7 @@ func (d *Decider) fallback(n *node) *boundRule {
 
 // total gathers the units into the decision's action and reasons.
 func (dec *Decision) total() {
-	for _, name := range dec.root.scope.forced {
+	for _, name := range dec.root.scope.Forced {
 		p := dec.root.child(name)
 		dec.Reasons = append(dec.Reasons, Reason{Path: name, Action: Replace, Text: "the provider requires it", Location: cty.GetAttrPath(name), at: p})
 	}

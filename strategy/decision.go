@@ -48,23 +48,6 @@ type Reason struct {
 	at *place
 }
 
-// Respelled returns the strings that differ only in a way that a [Same] rule
-// ignores, other than those in sets and keyed lists.
-func (dec *Decision) Respelled() []cty.Path {
-	var paths []cty.Path
-	dec.decider.root.walk(func(n *node) {
-		if n.same == nil || n.enclosing((*node).unordered) != nil {
-			return
-		}
-		dec.root.each(pattern{node: n}, func(p *place) {
-			if path, exact := p.location(); exact && !p.differs() && !p.old.RawEquals(p.new) {
-				paths = append(paths, path)
-			}
-		})
-	})
-	return paths
-}
-
 // Warning returns what a plan should tell the user, or "" twice if the update
 // costs no downtime. The summary has the resource's id, because Terraform shows
 // equal summaries only once.

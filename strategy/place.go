@@ -12,9 +12,10 @@ import (
 type scope struct {
 	Request
 	root       *place
-	sdk        bool        // null and zero are one, and SDK v2 planned New
-	memo       map[any]any // see remember
-	sawUnknown bool        // a condition looked at an unknown value
+	sdk        bool           // null and zero are one, and SDK v2 planned New
+	memo       map[any]any    // see remember
+	unknowns   map[*node]bool // see awaited
+	sawUnknown bool           // a condition looked at an unknown value
 }
 
 // A place is a node with its old and new value. Places below it are made when
@@ -72,12 +73,37 @@ func (p *place) leftToCloud() bool {
 	case s.sdk && p.parent == s.root:
 		return false
 	case !p.new.IsKnown():
-		return s.applying || p.node.readOnly || p.config().IsNull()
+		return s.applying || p.node.readOnly || p.config().IsNull() || !s.sdk && !s.awaited()[p.node]
 	case s.sdk && p.node.enclosing((*node).unordered) != nil:
 		config := p.config()
 		return config.IsNull() || config.Type() != cty.Number && config.Type() != cty.Bool && empty(config)
 	}
 	return false
+}
+
+// awaited returns the nodes at which the config has an unknown value. In a set
+// with no key, that is all there is to tell the user's unknowns from the cloud's.
+func (s *scope) awaited() map[*node]bool {
+	if s.unknowns == nil {
+		s.unknowns = map[*node]bool{}
+		s.root.node.noteUnknown(s.root.config(), s.unknowns)
+	}
+	return s.unknowns
+}
+
+func (n *node) noteUnknown(v cty.Value, found map[*node]bool) {
+	if !v.IsKnown() {
+		n.walk(func(d *node) { found[d] = true })
+		return
+	}
+	for _, f := range n.fields {
+		f.noteUnknown(attribute(v, f), found)
+	}
+	if n.elem != nil {
+		for _, e := range valuesOf(v) {
+			n.elem.noteUnknown(e, found)
+		}
+	}
 }
 
 var absent = &node{ty: cty.DynamicPseudoType}
@@ -266,6 +292,33 @@ func (p *place) location() (path cty.Path, exact bool) {
 		return path.IndexString(p.key), true
 	}
 	return path.GetAttr(p.node.name), true
+}
+
+func (p *place) respelled() (paths []cty.Path) {
+	n := p.node
+	switch {
+	case !present(p.old) || !present(p.new) || !n.has(func(n *node) bool { return n.same != nil }):
+		return nil
+	case n.kind == scalarKind || n.isSet():
+		if !p.differs() && !p.old.RawEquals(p.new) {
+			paths = append(paths, first(p.location()))
+		}
+		return paths
+	}
+	for _, f := range n.fields {
+		paths = append(paths, p.field(f).respelled()...)
+	}
+	var olds []cty.Value
+	if n.key != nil {
+		olds = valuesOf(p.old)
+	}
+	for _, e := range p.elements() {
+		// A keyed block that moved has no one path in both values.
+		if n.key == nil || n.nth(olds, e.index).RawEquals(e.old) {
+			paths = append(paths, e.respelled()...)
+		}
+	}
+	return paths
 }
 
 // each visits the places at or below p that the pattern selects.

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/inplace/inplace/diffsuppress"
+	"github.com/inplace/inplace/internal/ctyedit"
 	"github.com/inplace/inplace/internal/verdict"
 )
 
@@ -173,18 +174,7 @@ func (d *Decider) customizeDiff(ctx context.Context, r *schema.Resource, diff *s
 		}
 	}
 	if len(unknown) > 0 {
-		v.Type, v.Amend = req.Old.Type(), func(planned cty.Value) cty.Value { return withUnknown(planned, unknown) }
+		v.Type, v.Amend = req.Old.Type(), func(planned cty.Value) cty.Value { return ctyedit.Unknown(planned, unknown) }
 	}
 	return nil
-}
-
-func withUnknown(v cty.Value, paths []cty.Path) cty.Value {
-	set := cty.NewPathSet(paths...)
-	out, _ := cty.Transform(v, func(path cty.Path, v cty.Value) (cty.Value, error) { // the function never fails
-		if set.Has(path) {
-			return cty.UnknownVal(v.Type()), nil
-		}
-		return v, nil
-	})
-	return out
 }

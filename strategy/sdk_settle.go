@@ -55,7 +55,7 @@ func (s *settler) request() (Request, error) {
 		for _, n := range s.root.fields {
 			setNew := updated[n.name] > 0 && n.sdk.Computed && !s.has(n.name)
 			if updated[n.name] > 1 || updated[n.name] == 1 && !setNew {
-				req.forced = append(req.forced, n.name)
+				req.Forced = append(req.Forced, n.name)
 			}
 			switch {
 			case setNew && (!s.diff.NewValueKnown(n.name) || n.elem != nil && !s.diff.NewValueKnown(n.name+".#")):

@@ -21,6 +21,9 @@ type Shape struct {
 	Computed []string
 	// Sensitive attributes never have their value or source line shown.
 	Sensitive []string
+	// ForceNew attributes replace the resource whatever the table says. They
+	// need no rule, and a rule that promises an update is a mistake.
+	ForceNew []string
 
 	sdk map[string]*schema.Schema
 	err error
@@ -64,6 +67,7 @@ type node struct {
 	elem    *node            // of a collection
 
 	readOnly, computed, sensitive bool
+	flagged                       bool // ForceNew
 	single                        bool // a set of one block at most
 	sdk                           *schema.Schema
 
@@ -107,7 +111,7 @@ func (n *node) adopt(m map[string]*schema.Schema) {
 }
 
 func (n *node) adoptSchema(s *schema.Schema) {
-	n.sdk, n.computed, n.single = s, s.Computed, s.MaxItems == 1
+	n.sdk, n.computed, n.single, n.flagged = s, s.Computed, s.MaxItems == 1, s.ForceNew
 	switch elem := s.Elem.(type) {
 	case *schema.Resource:
 		if n.holdsBlocks() {
@@ -175,7 +179,7 @@ func (n *node) holdsBlocks() bool { return n.elem != nil && n.elem.kind == objec
 func (n *node) isLeaf() bool      { return n.elem == nil && len(n.fields) == 0 && n.parent != nil }
 func (n *node) isSet() bool       { return n.kind == setKind }
 func (n *node) isSensitive() bool { return n.sensitive }
-func (n *node) isFlagged() bool   { return n.sdk != nil && n.sdk.ForceNew && !n.readOnly }
+func (n *node) isFlagged() bool   { return n.flagged && !n.readOnly }
 
 // unordered reports whether the elements of n are not paired by position.
 func (n *node) unordered() bool { return n.isSet() || n.key != nil }

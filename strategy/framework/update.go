@@ -1,0 +1,143 @@
+package framework
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+
+	"github.com/inplace/inplace/internal/clock"
+	"github.com/inplace/inplace/internal/ctyedit"
+	"github.com/inplace/inplace/strategy"
+)
+
+const (
+	defaultTimeout = 20 * time.Minute // as in SDK v2
+	readAttempts   = 3
+)
+
+// WithPlanner is [WithTable] for p's table, and makes p's steps the resource's
+// update: its own Update is never called. The schema needs a string named id,
+// which Open is given.
+//
+// An update may take as long as timeouts.update says, or else 20 minutes. It
+// ends with the resource's Read, which fills in the computed attributes and,
+// after a failure, leaves in state what the cloud has.
+func WithPlanner[T strategy.Machine](newResource func() resource.Resource, p strategy.Planner[T]) func() resource.Resource {
+	b, shape := newBinding(newResource, p.Table)
+	updater, err := p.Bind(shape)
+	if p.Open == nil {
+		err = errors.Join(err, errors.New("the planner has no Open"))
+	}
+	if ty := shape.Type; ty.IsObjectType() && (!ty.HasAttribute("id") || ty.AttributeType("id") != cty.String) {
+		err = errors.Join(err, errors.New("id: a planner needs a string attribute of this name"))
+	}
+	if b.err = errors.Join(b.err, err); b.err != nil {
+		return b.newResource
+	}
+	b.decider = updater.Decider
+	b.update = func(ctx context.Context, r strategy.Request) (*strategy.Result, error) {
+		dec, err := updater.Decide(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		var machine T
+		err = strategy.Wait(ctx, func(ctx context.Context) (_ bool, err error) {
+			machine, err = p.Open(ctx, r.ID, r.Meta)
+			return true, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		result, err := updater.Update(ctx, machine, dec)
+		// No step is for the power state, so none reports it as left to do.
+		desired := p.Table.Power.Desired
+		result.Pending = append(result.Pending, cmp.Or(p.Table.Names[desired], desired))
+		return &result, err
+	}
+	return b.newResource
+}
+
+func (w *wrapped) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	if w.update == nil {
+		w.Resource.Update(ctx, req, resp)
+		return
+	}
+	r, err := request(req.State.Raw, req.Plan.Raw, req.Config.Raw)
+	if failed(&resp.Diagnostics, err) {
+		return
+	}
+	r.Meta = w.meta
+	result, err := w.runSteps(ctx, r)
+	stepsFailed := failed(&resp.Diagnostics, err)
+	if result == nil {
+		return // nothing was touched, and resp holds the prior state
+	}
+	for _, warning := range result.Warnings {
+		resp.Diagnostics.AddWarning(warning.Error(), "")
+	}
+
+	state := fill(r.New, r.Old)
+	if stepsFailed {
+		var pending []cty.Path
+		for _, name := range result.Pending {
+			pending = append(pending, cty.GetAttrPath(name))
+		}
+		state = ctyedit.At(state, pending, func(p cty.Path, _ cty.Value) cty.Value { return at(r.Old, p) })
+	}
+	if !save(resp, state) || !w.read(ctx, req, resp) || stepsFailed {
+		return
+	}
+	// After a success Terraform accepts only the plan, with its unknowns filled in.
+	if state, err = toCty(resp.State.Raw); !failed(&resp.Diagnostics, err) {
+		save(resp, fill(r.New, state))
+	}
+}
+
+func (w *wrapped) runSteps(ctx context.Context, r strategy.Request) (*strategy.Result, error) {
+	limit := defaultTimeout
+	if v := at(r.New, cty.GetAttrPath(timeouts).GetAttr("update")); v.Type() == cty.String && strategy.As[string](v) != "" {
+		var err error
+		if limit, err = time.ParseDuration(v.AsString()); err != nil {
+			return nil, fmt.Errorf("%s.update: %w", timeouts, err)
+		}
+	}
+	ctx, cancel := clock.From(ctx).WithTimeout(ctx, limit)
+	defer cancel()
+	return w.update(ctx, r)
+}
+
+func save(resp *resource.UpdateResponse, state cty.Value) bool {
+	raw, err := fromCty(state, resp.State.Raw.Type())
+	if failed(&resp.Diagnostics, err) {
+		return false
+	}
+	resp.State.Raw = raw
+	return true
+}
+
+// read refreshes the state in resp, even after a timeout or a Ctrl-C. If the
+// resource is gone, that is left for the next refresh to find.
+func (w *wrapped) read(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) bool {
+	ctx, cancel := clock.Detach(ctx, defaultTimeout)
+	defer cancel()
+	var read resource.ReadResponse
+	attempts := 0
+	_ = strategy.Wait(ctx, func(ctx context.Context) (bool, error) { // read has the errors
+		read = resource.ReadResponse{State: tfsdk.State{Schema: resp.State.Schema, Raw: resp.State.Raw.Copy()}, Identity: resp.Identity, Private: resp.Private}
+		w.Read(ctx, resource.ReadRequest{State: resp.State, Identity: req.Identity, Private: resp.Private, ProviderMeta: req.ProviderMeta}, &read)
+		attempts++
+		return !read.Diagnostics.HasError() || attempts == readAttempts, nil
+	})
+	resp.Diagnostics.Append(read.Diagnostics...)
+	if read.Diagnostics.HasError() || read.State.Raw.IsNull() {
+		return false
+	}
+	resp.State, resp.Identity, resp.Private = read.State, read.Identity, read.Private
+	return true
+}
