@@ -248,6 +248,9 @@ var volumeTags = setting[map[string]labelled]{
 			for _, b := range blocks {
 				if own := tagAttributes(b.Get); own[0].Changed() {
 					attributes = append(attributes, own...)
+				} else if tags := b.Get("tags"); length(shared.New) > 0 && tags.Config().IsNull() {
+					tags.New = tags.Config() // a computed block keeps in state the tags that volume_tags replaces
+					attributes = append(attributes, tags)
 				}
 			}
 			v.tags = retagged(v.tags, append(attributes, shared)...)

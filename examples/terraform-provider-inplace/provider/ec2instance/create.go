@@ -164,10 +164,15 @@ func finish(ctx context.Context, i *ec2.Instance, d *schema.ResourceData) error 
 			}
 		}
 	}
-	if !d.Get("source_dest_check").(bool) {
-		_, err = i.API.ModifyInstanceAttribute(ctx, &sdk.ModifyInstanceAttributeInput{
-			InstanceId: &i.ID, SourceDestCheck: &types.AttributeBooleanValue{Value: aws.Bool(false)},
-		})
+	if d.Get("source_dest_check").(bool) {
+		return nil
 	}
-	return err
+	off := &sdk.ModifyInstanceAttributeInput{InstanceId: &i.ID, SourceDestCheck: &types.AttributeBooleanValue{Value: aws.Bool(false)}}
+	if _, err := i.API.ModifyInstanceAttribute(ctx, off); err != nil {
+		return err
+	}
+	return strategy.Wait(ctx, func(ctx context.Context) (bool, error) { // reads lag
+		in, err := i.Describe(ctx)
+		return err == nil && !value(in.Primary.SourceDestCheck), err
+	})
 }
