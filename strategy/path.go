@@ -126,7 +126,7 @@ type missingError struct {
 func (e *missingError) Error() string {
 	var paths []string
 	e.below.walk(func(n *node) {
-		if n != e.below {
+		if n != e.below && n.name != "*" {
 			paths = append(paths, strings.TrimPrefix(n.path, e.below.path+"."))
 		}
 	})

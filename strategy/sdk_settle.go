@@ -99,13 +99,17 @@ func (s *settler) updated() map[string]int {
 }
 
 func (s *settler) settle(n *node, key string, old, plan cty.Value) cty.Value {
+	if n.sdk != nil && n.sdk.WriteOnly {
+		return old
+	}
+	if s.has(key) && (n.kind == scalarKind || n.isSet()) {
+		return n.complete(plan)
+	}
 	// The SDK compares no elements of an attribute that has an unknown one.
 	isBlock := n.kind == objectKind || n.holdsBlocks() && n.sdk.ConfigMode != schema.SchemaConfigModeAttr
 	opaque := !plan.IsKnown() || (!isBlock || n.isSet()) && !plan.IsWhollyKnown()
 	switch {
-	case n.sdk != nil && n.sdk.WriteOnly:
-		return old
-	case s.has(key) && (opaque || n.kind == scalarKind || n.isSet()):
+	case s.has(key) && opaque:
 		return n.complete(plan)
 	case s.has(key):
 	case opaque && !n.canHide():

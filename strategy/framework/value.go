@@ -132,7 +132,8 @@ func counterparts(pattern, v cty.Value, wild func(cty.Value) bool) []cty.Value {
 		switch {
 		case pattern.Type().IsSetType():
 			if i := slices.IndexFunc(left, func(e cty.Value) bool { return fits(part, e, wild) }); i >= 0 {
-				found, left = left[i], slices.Delete(left, i, i+1)
+				found = left[i]
+				left = slices.Delete(left, i, i+1)
 			}
 		case pattern.Type().IsObjectType():
 			found, _ = cty.GetAttrPath(key.AsString()).Apply(v)
