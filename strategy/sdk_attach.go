@@ -23,7 +23,9 @@ import (
 //
 // A resource with no Update may have only rules that need none. Attach gives r a
 // copy of its schema, in which it declares the implicit id attribute: that
-// carries a replacement which the SDK cannot pin on the attribute itself.
+// carries a replacement which the SDK cannot pin on the attribute itself. Each
+// ForceNew flag becomes a rule, and is dropped where the SDK would obey it
+// although nothing changed.
 func (t Table) Attach(r *schema.Resource) error {
 	attached := withOwnSchema(r)
 	b, err := t.bind(ResourceShape(attached))
@@ -97,8 +99,8 @@ func (d *Decider) install(r *schema.Resource) {
 		}
 	})
 	replaces := slices.ContainsFunc(d.root.leaves(), func(n *node) bool { return d.can(n, Replace) })
-	if r.Schema["id"] == nil && replaces && updateOf(r) != nil {
-		r.Schema["id"] = &schema.Schema{Type: schema.TypeString, Optional: true, Computed: true}
+	if r.Schema["id"] == nil && replaces {
+		r.Schema["id"] = &schema.Schema{Type: schema.TypeString, Optional: true, Computed: true, ForceNew: updateOf(r) == nil}
 	}
 
 	earlier := r.CustomizeDiff
@@ -162,8 +164,7 @@ func (d *Decider) customizeDiff(ctx context.Context, r *schema.Resource, diff *s
 	v := verdict.From(ctx)
 	v.Summary, v.Detail = dec.Warning()
 	if dec.Action == Replace {
-		s.forceNew(dec, v)
-		return nil
+		return s.forceNew(dec, v)
 	}
 	unknown := s.overlooked
 	for _, path := range dec.Recomputed {

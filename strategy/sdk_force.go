@@ -15,12 +15,13 @@ import (
 // unknown values and muddles nested sets. It may then report nothing, and no
 // error either. Where that can happen an unknown id carries the replacement,
 // and [Wrap] moves it back to the attributes that cause it.
-func (s *settler) forceNew(dec *Decision, v *verdict.Verdict) {
+func (s *settler) forceNew(dec *Decision, v *verdict.Verdict) error {
 	if s.flagChanges(dec) || !slices.ContainsFunc(dec.units, func(u unit) bool { return u.action == Replace }) {
-		return
+		return nil
 	}
-	// This fails only if Attach declared no id: every attribute then has a flag.
-	_ = s.diff.SetNewComputed("id")
+	if err := s.diff.SetNewComputed("id"); err != nil {
+		return err
+	}
 
 	old := dec.root.old
 	for _, r := range dec.Reasons {
@@ -38,6 +39,7 @@ func (s *settler) forceNew(dec *Decision, v *verdict.Verdict) {
 		}
 		return cty.ObjectVal(values)
 	}
+	return nil
 }
 
 // flagChanges calls ForceNew for each change that replaces, and reports whether

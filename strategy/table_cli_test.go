@@ -101,12 +101,12 @@ func TestTableCLIUndecidedStop(t *testing.T) {
 func TestTableCLIUndecidedRefusal(t *testing.T) {
 	w, config := tableWorkspace(t, tableWrapped, `size = "small"`)
 	config(`size = local.later`, "arm")
-	for run, planned := range []int{2, 0} {
+	for _, planned := range []bool{true, false} { // the second run knows the value
 		res := w.Apply()
 		require.Error(t, res.Err)
 		require.Contains(t, res.Output, `the image cannot boot on "arm"`)
 		require.NotContains(t, res.Output, "inconsistent")
-		require.Equal(t, planned > 0, res.Actions[tableAddress] == engine.Update, "run %d", run)
+		require.Equal(t, planned, res.Actions[tableAddress] == engine.Update)
 		require.Equal(t, "small", w.Attr(tableAddress, "size"))
 	}
 }

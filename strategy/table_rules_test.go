@@ -203,6 +203,12 @@ func TestTableWithFlags(t *testing.T) {
 	r.UpdateContext = nil
 	newTableRig(t, strategy.Table{Default: strategy.Replace}, r, nil).check(t,
 		tableRow{"no Update and no flag", ``, `name = "a"`, strategy.Replace, "will be replaced"})
+
+	r = tableResource(tableFields{"nic": flagged(tableBlocks(schema.TypeList, tableFields{"n": tableAttr(schema.TypeInt)}))})
+	r.UpdateContext = nil
+	newTableRig(t, strategy.Table{Default: strategy.Replace}, r, nil).check(t,
+		tableRow{"no Update, and a flag that misses the change", `nic { n = 0 }`, `nic { n = unknown }`, strategy.Replace, "nic.*.n"},
+		tableRow{"and no change", `nic { n = 1 }`, `nic { n = 1 }`, strategy.None, "-"})
 }
 
 func TestTableAfterAnEarlierCustomizeDiff(t *testing.T) {
@@ -272,6 +278,18 @@ func TestTableUnknownsInSets(t *testing.T) {
 		tableRow{"it cannot be", `plain { name = "a"; kind = "x" }`, `plain { name = unknown; kind = "y" }`, strategy.Replace, "will be replaced"},
 		tableRow{"an unknown key may be a new block", `keyed { name = "a"; kind = "x" }`, `keyed { name = unknown; kind = "y" }`, strategy.Live, "may need to be replaced"},
 		tableRow{"a new block is priced by its key", ``, `keyed { name = unknown; kind = "y" }`, strategy.Live, "-"},
+	)
+}
+
+func TestTableLeavesComputedFieldsInSetsToTheCloud(t *testing.T) {
+	fields := tableFields{
+		"name": tableAttr(schema.TypeString), "gb": tableAttr(schema.TypeInt),
+		"kind": {Type: schema.TypeString, Optional: true, Computed: true}, "serial": {Type: schema.TypeString, Computed: true},
+	}
+	const state = `disk { name = "a"; gb = 1; kind = "x"; serial = "1" }`
+	newTableRig(t, tableOf(strategy.On("disk").When(strategy.Removed).Replace("x")), tableResource(tableFields{"disk": tableBlocks(schema.TypeSet, fields)}), nil).check(t,
+		tableRow{"another block is added", state, `disk { name = "a"; gb = 1 }; disk { name = "b" }`, strategy.Live, "-"},
+		tableRow{"the config overrules it", state, `disk { name = "a"; gb = 1; kind = "y" }`, strategy.Replace, "disk: x"},
 	)
 }
 
