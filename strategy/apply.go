@@ -1,6 +1,7 @@
 package strategy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,13 +11,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/inplace/inplace/internal/clock"
+	"github.com/inplace/inplace/internal/verdict"
 )
 
 // Update carries out a decision of u's: it reads the machine's power state and
 // marker if it needs them, waits if the machine is starting or stopping, then
-// plans and applies.
+// plans and applies. It refuses a stop that would cost more than the decision
+// warned of, because the machine was started or suspended since.
 func (u *Updater[T]) Update(ctx context.Context, machine T, dec *Decision) (Result, error) {
-	untouched := Result{Pending: dec.pending(nil, nil)}
+	untouched := Result{Pending: topNames(dec.places())}
 	jobs, err := u.jobs(dec)
 	if err != nil {
 		return untouched, err
@@ -32,6 +35,10 @@ func (u *Updater[T]) Update(ctx context.Context, machine T, dec *Decision) (Resu
 	if r.plan, err = u.plan(dec, jobs, found, marker); err != nil {
 		return untouched, err
 	}
+	if err := r.plan.checkWarned(); err != nil {
+		return untouched, err
+	}
+	verdict.From(ctx).Power = string(cmp.Or(dec.wanted, r.plan.resume))
 	return r.apply(ctx)
 }
 
@@ -55,9 +62,10 @@ type run[T Machine] struct {
 	clock    clock.Clock
 	result   Result
 
-	power     Power // as last seen; "" if not known
-	asked     Power // requested and not yet seen
-	accepted  bool  // the cloud acknowledged that request
+	power     Power         // as last seen; "" if not known
+	asked     Power         // requested and not yet seen
+	lag       time.Duration // for which reads may not show that request
+	stopped   bool          // this run has asked for a stop
 	downSince time.Time
 
 	marked, markFailed bool
@@ -67,7 +75,7 @@ type run[T Machine] struct {
 }
 
 func (r *run[T]) apply(ctx context.Context) (Result, error) {
-	r.made, r.marked = map[*job]Effect{}, r.plan.marked
+	r.made, r.marked = map[*job]Effect{}, r.plan.resume != ""
 	failed, err := r.forward(ctx)
 	if err != nil {
 		if ended := context.Cause(ctx); ended != nil && !errors.Is(err, ended) {
@@ -78,7 +86,7 @@ func (r *run[T]) apply(ctx context.Context) (Result, error) {
 		r.unmark(ctx)
 	}
 	r.stopwatch()
-	r.result.Power, r.result.Pending = r.power, r.decision.pending(r.plan.jobs, r.made)
+	r.result.Power, r.result.Pending = r.power, r.pending()
 	return r.result, err
 }
 
@@ -113,10 +121,7 @@ func (r *run[T]) powerJob(ctx context.Context, to Power) (*job, error) {
 }
 
 func (r *run[T]) perform(ctx context.Context, j *job) error {
-	to := j.to
-	if j.need == Running || r.depths.down(j.need) && r.depths.of(r.power) < r.depths.of(j.need) {
-		to = j.need // in place already, unless an earlier step moved the machine
-	}
+	to := cmp.Or(j.to, r.powerFor(j))
 	if j.interrupts || to != "" && to != r.power && to != r.plan.final {
 		r.mark(ctx)
 	}
@@ -129,6 +134,16 @@ func (r *run[T]) perform(ctx context.Context, j *job) error {
 		}
 	}
 	return r.do(ctx, j)
+}
+
+// powerFor returns the state that the machine must be brought to for a step, or
+// "" if the present one will do. The plan has seen to that, unless a step moved
+// the machine or a start fell back.
+func (r *run[T]) powerFor(j *job) Power {
+	if j.need == Running || r.depths.down(j.need) && r.depths.of(r.power) < r.depths.of(j.need) {
+		return j.need
+	}
+	return ""
 }
 
 // commitIfStarted closes the steps so far to undoing once the machine has come
@@ -212,21 +227,35 @@ func (r *run[T]) warn(format string, args ...any) {
 	r.result.Warnings = append(r.result.Warnings, r.decision.root.redact(fmt.Errorf(format, args...)))
 }
 
-// pending lists the top-level attributes with a change that the jobs have not
-// wholly made. With no jobs at all, that is every change.
-func (dec *Decision) pending(jobs []*job, made map[*job]Effect) []string {
-	var names []string
-	if made == nil {
-		for _, u := range dec.units {
-			names = append(names, u.node.top().name)
+// pending lists the top-level attributes with a change that is not wholly made.
+func (r *run[T]) pending() []string {
+	var left []*place
+	for _, j := range r.plan.jobs {
+		if r.made[j] != FullEffect {
+			left = append(left, j.changes.units...)
 		}
 	}
-	for _, j := range jobs {
-		for _, p := range j.changes.units {
-			if made[j] != FullEffect {
-				names = append(names, p.node.top().name)
-			}
+	for _, p := range r.decision.places() {
+		if p.node == r.desired && r.decision.wanted != "" && r.power != r.decision.wanted {
+			left = append(left, p)
 		}
+	}
+	return topNames(left)
+}
+
+// places returns everything that changed.
+func (dec *Decision) places() []*place {
+	places := make([]*place, len(dec.units))
+	for i, u := range dec.units {
+		places[i] = u.place
+	}
+	return places
+}
+
+func topNames(places []*place) []string {
+	var names []string
+	for _, p := range places {
+		names = append(names, p.node.top().name)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

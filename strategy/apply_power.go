@@ -14,11 +14,9 @@ const (
 	callTimeout = time.Minute
 
 	// Reads lag behind writes. These say how long a machine may still show its
-	// old state after a request that the cloud accepted, after one that it did
-	// not acknowledge, and after it was seen changing.
-	lagAfterRequest = 30 * time.Second
-	lagAfterError   = 3 * time.Second
-	lagAfterChange  = 3 * time.Second
+	// old state after a request, and when there is less cause to expect a change.
+	longLag  = 30 * time.Second
+	shortLag = 3 * time.Second
 )
 
 // move brings the machine to a power state and waits until it is there.
@@ -37,7 +35,7 @@ func (r *run[T]) move(ctx context.Context, to Power) error {
 	if r.power == Running {
 		r.downSince = r.clock.Now()
 	}
-	r.asked, r.power = to, ""
+	r.asked, r.power, r.stopped = to, "", r.stopped || r.depths.down(to)
 	refusal := Wait(ctx, func(ctx context.Context) (bool, error) {
 		// A request that is abandoned half-way may still take effect, at a time
 		// that nobody knows. So it is seen through.
@@ -45,8 +43,12 @@ func (r *run[T]) move(ctx context.Context, to Power) error {
 		defer cancel()
 		return true, guard(func() error { return r.machine.SetPower(ctx, to) })
 	})
-	r.accepted = refusal == nil
-	err := r.awaitPower(ctx, to, r.lag())
+	// A stop that seems to have failed may have lost only its reply, and to miss
+	// that leaves the machine down. To wait as long for a start costs downtime.
+	if r.lag = longLag; refusal != nil && to == Running {
+		r.lag = shortLag
+	}
+	err := r.awaitPower(ctx, to, r.lag)
 	switch {
 	case r.power == to:
 		return nil
@@ -58,17 +60,10 @@ func (r *run[T]) move(ctx context.Context, to Power) error {
 	return fmt.Errorf("the cloud accepted the request, but the %s is %s", r.table.Noun, r.power)
 }
 
-func (r *run[T]) lag() time.Duration {
-	if r.accepted {
-		return lagAfterRequest
-	}
-	return lagAfterError
-}
-
 // awaitPower waits for the machine to be in the state expected, or to stay in
 // another steady state for longer than lag.
 func (r *run[T]) awaitPower(ctx context.Context, expected Power, lag time.Duration) error {
-	steadySince := r.clock.Now()
+	steadySince, changed := r.clock.Now(), false
 	return Wait(ctx, func(ctx context.Context) (bool, error) {
 		ctx, cancel := r.clock.WithTimeout(ctx, callTimeout)
 		defer cancel()
@@ -81,30 +76,33 @@ func (r *run[T]) awaitPower(ctx context.Context, expected Power, lag time.Durati
 		case err != nil:
 			return false, err
 		case p == Changing:
-			steadySince, lag = r.clock.Now(), min(lag, lagAfterChange)
+			steadySince, changed, lag = r.clock.Now(), true, min(lag, shortLag)
 			return false, nil
 		case r.depths.of(p) < 0:
 			return false, fmt.Errorf("unknown power state %q", p)
 		case p != expected && r.clock.Now().Sub(steadySince) < lag:
 			return false, nil
 		}
-		r.power, r.asked = p, ""
 		if p == Running {
+			if expected != Running && !changed {
+				r.downSince = time.Time{} // the stop never began
+			}
 			r.stopwatch()
 		}
+		r.power, r.asked = p, ""
 		return true, nil
 	})
 }
 
 // findPower reads the power state anew, whatever has become of ctx. It waits
-// for a request that is still under way.
+// for a request that is still under way, or a start that a step has set off.
 func (r *run[T]) findPower(ctx context.Context) error {
 	r.power = ""
 	return insist(ctx, r.planner.RecoveryTimeout, func(ctx context.Context) error {
 		if r.asked == "" {
-			return r.awaitPower(ctx, "", 0)
+			return r.awaitPower(ctx, Running, shortLag)
 		}
-		return r.awaitPower(ctx, r.asked, r.lag())
+		return r.awaitPower(ctx, r.asked, r.lag)
 	})
 }
 
@@ -124,8 +122,11 @@ func (r *run[T]) restore(ctx context.Context, to Power) error {
 		return insist(ctx, r.planner.RecoveryTimeout, func(ctx context.Context) error {
 			var unread error
 			if r.power == "" {
-				unread = r.findPower(ctx) // if it cannot be read, ask all the same
+				unread = r.findPower(ctx)
 			}
+			// If it cannot be read, ask all the same, however long that took.
+			ctx, cancel := clock.Detach(ctx, r.planner.RecoveryTimeout)
+			defer cancel()
 			if err := r.move(ctx, to); err != nil {
 				return errors.Join(err, unread)
 			}
@@ -161,7 +162,7 @@ func (r *run[T]) readMarker(ctx context.Context) string {
 // mark records the state to return to, before the machine leaves it.
 func (r *run[T]) mark(ctx context.Context) {
 	m, ok := r.marker()
-	if !ok || r.marked {
+	if !ok || r.marked || r.plan.foreignMarker {
 		return
 	}
 	ctx, cancel := clock.Detach(ctx, callTimeout)

@@ -22,6 +22,9 @@ func (dec *Decision) decidePower(ctx context.Context) error {
 		if dec.wanted == "" && !mayMove && !empty(desired.config()) {
 			return fmt.Errorf("%s: the value is not a power state", d.desired.path)
 		}
+		if d.actual == nil && dec.wanted != "" && dec.wanted == d.table.Power.parse(desired.old, ds) {
+			dec.found = dec.wanted // an earlier apply saw to it
+		}
 	}
 	if d.recovery != nil {
 		dec.marker = As[string](dec.root.field(d.recovery).old)
@@ -41,45 +44,52 @@ func (dec *Decision) decidePower(ctx context.Context) error {
 
 	// Permission is worked out even for a machine that looks stopped: it may be
 	// running by the time of the apply.
-	var err error
 	if dec.need != "" && !ds.down(dec.wanted) {
-		err = dec.checkLimits(ctx, Stop)
+		err := dec.checkLimits(ctx, Stop)
+		if err != nil && (!errors.As(err, &dec.forbidden) || !ds.down(dec.found)) {
+			return err
+		}
 	}
-	if moves := dec.stops || mayMove || final != dec.found || dec.home != ""; err == nil && (moves || ds.down(deepest)) {
-		err = dec.stopEffects(ctx, moves, ds.down(deepest))
-	}
-	if errors.As(err, &dec.forbidden) && (!dec.stops || ds.down(dec.found)) {
+	moves := dec.stops || mayMove || final != dec.found || dec.home != ""
+	if !moves && !ds.down(deepest) {
 		return nil
 	}
-	return err
-}
-
-func (dec *Decision) stopEffects(ctx context.Context, moves, down bool) error {
-	for _, e := range dec.decider.effects {
+	for _, e := range d.effects {
 		t, err := e.When.holds(ctx, dec.root)
 		if err != nil {
 			return err
 		}
-		if t == no {
-			continue
-		}
-		if moves {
+		if t != no && moves {
 			dec.recompute(e.recomputed)
 		}
-		if down && e.Loses != "" {
-			dec.losses = append(dec.losses, e.Loses)
-		}
-		if !down || e.Consent == "" || t == undecided {
+		if t == no || !ds.down(deepest) {
 			continue
 		}
-		advice := "the stop loses " + cmp.Or(e.Loses, "more than uptime")
-		if e.consent != nil {
-			if given := dec.root.field(e.consent).new; !given.IsKnown() || As[bool](given) {
-				continue
-			}
-			advice += fmt.Sprintf("; set %s = true to allow it", e.consent.path)
+		if e.Loses != "" {
+			dec.losses = append(dec.losses, e.Loses)
 		}
-		return dec.refusal(Stop, "would have to be stopped", advice)
+		if t == undecided {
+			continue
+		}
+		if err := dec.checkConsent(e); err != nil && dec.stops {
+			return err
+		} else if dec.forbidden == nil {
+			errors.As(err, &dec.forbidden)
+		}
 	}
 	return nil
+}
+
+func (dec *Decision) checkConsent(e boundEffect) error {
+	if e.Consent == "" {
+		return nil
+	}
+	advice := "the stop loses " + cmp.Or(e.Loses, "more than uptime")
+	if e.consent != nil {
+		if given := dec.root.field(e.consent).new; !given.IsKnown() || As[bool](given) {
+			return nil
+		}
+		advice += fmt.Sprintf("; set %s = true to allow it", e.consent.path)
+	}
+	return dec.refusal(Stop, "would have to be stopped", advice)
 }

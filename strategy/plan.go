@@ -15,7 +15,8 @@ type Plan[T Machine] struct {
 	jobs     []*job
 
 	found, home, final Power
-	marked             bool // the machine has a marker already
+	resume             Power // what the machine's marker says, if it has one
+	foreignMarker      bool  // it has one that cannot be read
 }
 
 // Plan orders the steps for a decision of u's and a machine found in the given
@@ -33,20 +34,37 @@ func (u *Updater[T]) plan(dec *Decision, jobs []*job, found Power, marker string
 		return nil, fmt.Errorf("cannot plan for a %s that is %q", u.table.Noun, found)
 	}
 	home, unreadable := parseMarker(marker, u.depths)
-	p := &Plan[T]{updater: u, decision: dec, found: found, home: cmp.Or(home, found), marked: home != ""}
+	p := &Plan[T]{updater: u, decision: dec, found: found, home: cmp.Or(home, found), resume: home, foreignMarker: unreadable != nil}
 	p.final = cmp.Or(dec.wanted, p.home)
 	var err error
 	if p.jobs, err = schedule(jobs, found, p.final, u.depths); err != nil {
 		return nil, err
 	}
-	downtime := slices.ContainsFunc(p.jobs, func(j *job) bool { return j.interrupts || u.depths.down(j.to) })
-	switch {
+	switch downtime := p.hasDowntime(); {
 	case downtime && dec.forbidden != nil && !u.depths.down(found):
 		return nil, dec.forbidden
 	case downtime && unreadable != nil:
 		return nil, unreadable
 	}
 	return p, nil
+}
+
+func (p *Plan[T]) hasDowntime() bool {
+	return slices.ContainsFunc(p.jobs, func(j *job) bool { return j.interrupts || p.updater.depths.down(j.to) })
+}
+
+// checkWarned refuses a stop whose cost the user was not told, because the
+// machine is no longer as the last refresh saw it.
+func (p *Plan[T]) checkWarned() error {
+	dec, u := p.decision, p.updater
+	if u.actual == nil || p.found == dec.found || u.depths.down(p.found) || dec.need == "" || !p.hasDowntime() {
+		return nil
+	}
+	unwarned := u.depths.down(dec.found) && !u.depths.down(dec.wanted)
+	if unwarned || p.found == Suspended && len(u.effects) > 0 {
+		return fmt.Errorf("%s was %s when the plan was made and is now %s, so the plan did not say what stopping it costs; plan again", dec.subject(), dec.found, p.found)
+	}
+	return nil
 }
 
 // jobs picks the steps that have something to do.

@@ -64,6 +64,9 @@ func (p Planner[T]) bind(s Shape, hasUpdate bool) (*Updater[T], error) {
 	if err != nil {
 		return nil, err
 	}
+	if p.RecoveryTimeout < 0 {
+		b.failf("RecoveryTimeout: it is negative, which leaves no time to start a machine")
+	}
 	p.RecoveryTimeout = cmp.Or(p.RecoveryTimeout, 10*time.Minute)
 	u := &Updater[T]{Decider: b.Decider, planner: p}
 	for i, step := range p.Steps {
@@ -111,6 +114,9 @@ func bindStep[T Machine](b *binder, step Step[T], index int) *boundStep[T] {
 	s := &boundStep[T]{Step: step, ordering: ordering{index: index, follows: map[int]bool{}}, paths: b.patterns(what, step.For, step.Optional)}
 	if step.Name == "" || step.Do == nil || len(step.For) == 0 {
 		b.failf("%s for %s: Name, For and Do are required", what, strings.Join(step.For, ", "))
+	}
+	if slices.Contains([]string{Downtime, "stop", "start", "suspend", "resume"}, step.Name) {
+		b.failf("%s: the name stands for a change of power state; choose another", what)
 	}
 	if step.Needs != "" && step.Needs != AnyPower && step.Needs != Running && !b.depths.down(step.Needs) {
 		b.failf("%s: Needs must be Running, AnyPower, Stopped or one of DeeperStops, not %q", what, step.Needs)

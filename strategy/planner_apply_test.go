@@ -141,6 +141,28 @@ func TestApply(t *testing.T) {
 			log: "tag, mark, stopped, undo tag, running, running, running", err: "^the instance may be down", pending: "disk script tag type", down: true,
 		},
 		{
+			name: "a start that cannot be seen may have committed, so nothing is undone",
+			arrange: func(m *vm, _ steps, _ func()) {
+				m.after["running"] = func() error { m.before["read"] = vmFails(-1, errVMRefused); return nil }
+			},
+			log: "tag, mark, stopped, type, script, running, running, running, running", err: "kept: tag, type, script", pending: "disk", down: true,
+		},
+		{
+			name: "reads that use up the time for recovery do not hold back the start",
+			arrange: func(m *vm, _ steps, _ func()) {
+				m.after["stopped"] = func() error {
+					m.before["read"] = vmFails(-1, strategy.Transient(errVMRefused, 5*time.Minute))
+					return nil
+				}
+			},
+			log: "tag, mark, stopped, undo tag, running, running, running", err: "^the instance may be down", pending: "disk script tag type", down: true,
+		},
+		{
+			name:    "a stop whose reply is lost while reads lag is not taken for refused",
+			arrange: func(m *vm, _ steps, _ func()) { m.lag, m.after["stopped"] = 10*time.Second, vmFails(1, errVMRefused) },
+			log:     happy,
+		},
+		{
 			name: "a step that starts the machine by itself gets no start call",
 			arrange: func(m *vm, s steps, _ func()) {
 				s[typ].Interrupts, s[typ].Needs, m.after["type"] = true, strategy.Stopped, func() error { m.power = strategy.Running; return nil }

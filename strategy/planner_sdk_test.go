@@ -163,3 +163,60 @@ func TestPlannerAttachMistakes(t *testing.T) {
 	assert.ErrorContains(t, err, "type: the table changes it in place", "but it cannot take a stop")
 	assert.Panics(t, func() { p.MustAttach(r) })
 }
+
+func TestEveryChangeReachesAStepOrTheOwnUpdate(t *testing.T) {
+	type planner = strategy.Planner[*vm]
+	for _, tt := range []struct {
+		name, config string
+		bump         bool // the resource's CustomizeDiff makes version unknown
+		edit         func(*planner)
+		want         []string
+	}{
+		{"a step whose When is false", `tag = "2"`, false, func(p *planner) {
+			p.Steps[0].When = func(strategy.Changes) bool { return false }
+		}, []string{"own update"}},
+		{"an update that only the resource's CustomizeDiff asks for", `tag = "1"`, true, func(*planner) {}, []string{"own update"}},
+		{"the same, with a step for the attribute", `tag = "1"`, true, func(p *planner) {
+			p.Table.Rules, p.Steps = []strategy.Rule{strategy.On("version").Live()}, append(p.Steps, vmStep("roll", "version"))
+		}, []string{"roll"}},
+		{"what the table recomputes is not the own Update's", `tag = "2"`, false, func(p *planner) {
+			p.Table.Rules = []strategy.Rule{strategy.On("tag").Live().Recomputes("version")}
+		}, []string{"tag"}},
+		{"nor is the power state", "tag = \"1\"\nwant = \"stopped\"", false, func(*planner) {}, []string{"stopped"}},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			ctx, m := vmAt(t, strategy.Running)
+			p := planner{
+				Table: strategy.Table{Default: strategy.Live, Power: strategy.PowerAttributes{Desired: "want"}},
+				Steps: []strategy.Step[*vm]{vmStep("tag", "tag")},
+				Open:  func(context.Context, string, any) (*vm, error) { return m, nil },
+			}
+			tt.edit(&p)
+			read := func(d *schema.ResourceData, _ any) error {
+				d.SetId("i-1")
+				return d.Set("version", "1")
+			}
+			r, err := engine.ForResource(ctx, p.MustAttach(&schema.Resource{
+				Schema: map[string]*schema.Schema{
+					"tag":     {Type: schema.TypeString, Optional: true},
+					"want":    {Type: schema.TypeString, Optional: true},
+					"version": {Type: schema.TypeString, Computed: true},
+				},
+				Create: read, Read: read, DeleteContext: schema.NoopContext,
+				Update: func(*schema.ResourceData, any) error { return m.call("own update", func() {}) },
+				CustomizeDiff: func(_ context.Context, d *schema.ResourceDiff, _ any) error {
+					if tt.bump {
+						return d.SetNewComputed("version")
+					}
+					return nil
+				},
+			}), nil, nil)
+			require.NoError(t, err)
+			created, err := r.Run(ctx, engine.State{}, `tag = "1"`)
+			require.NoError(t, err)
+			_, err = r.Run(ctx, created.State, tt.config)
+			require.NoError(t, err)
+			assert.Equal(t, tt.want, m.log)
+		})
+	}
+}

@@ -38,7 +38,8 @@ type Machine interface {
 type PowerAttributes struct {
 	// Actual is computed and holds the state at the last refresh. Stopping a
 	// machine that it shows as stopped needs no warning and no permission.
-	// Without it a plan takes the machine for running.
+	// Without it a plan takes the machine for running, unless Desired says
+	// otherwise and does not change.
 	Actual string
 	// Desired holds the state that the config asks for. The planner brings it
 	// about, so it needs a rule but no step.

@@ -61,12 +61,12 @@ func (r *run[T]) recover(ctx context.Context, failed *job, cause error) error {
 // steps that it was ordered after stay too.
 func (r *run[T]) undo(ctx context.Context, e *UpdateError) {
 	var stuck []*job
-	for _, j := range slices.Backward(slices.Clone(r.open)) {
+	for i, j := range slices.Backward(r.open) {
 		if j.irreversible {
 			return
 		}
-		if r.depths.down(j.need) && r.power == Running {
-			r.open = nil // an undo started the machine, which commits the rest
+		if r.committed(j) {
+			r.open = r.open[i+1:]
 			return
 		}
 		if slices.ContainsFunc(stuck, func(s *job) bool { return s.follows[j.index] }) {
@@ -81,9 +81,18 @@ func (r *run[T]) undo(ctx context.Context, e *UpdateError) {
 	}
 }
 
-func (r *run[T]) undoStep(ctx context.Context, j *job) error {
+// committed reports whether undoing j could take a second stop.
+func (r *run[T]) committed(j *job) bool {
 	if j.need == Running {
-		if err := r.restore(ctx, Running); err != nil {
+		return r.power != Running && r.stopped && r.depths.down(r.plan.home)
+	}
+	// An undo has started the machine, or a start may have gone through unseen.
+	return r.depths.down(j.need) && !r.depths.down(r.power)
+}
+
+func (r *run[T]) undoStep(ctx context.Context, j *job) error {
+	if to := r.powerFor(j); to != "" {
+		if err := r.restore(ctx, to); err != nil {
 			return err
 		}
 	}
@@ -127,7 +136,7 @@ func (r *run[T]) report(ctx context.Context, e *UpdateError) {
 			touched[p.node.top().name] = true
 		}
 	}
-	v.Unchanged = slices.DeleteFunc(r.decision.pending(r.plan.jobs, r.made), func(name string) bool { return touched[name] })
+	v.Unchanged = slices.DeleteFunc(r.pending(), func(name string) bool { return touched[name] || r.desired != nil && name == r.desired.name })
 	if len(undone) > 0 {
 		e.standing = append(e.standing, "undone: "+strings.Join(undone, ", "))
 	}

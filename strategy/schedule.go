@@ -59,6 +59,12 @@ func schedule(jobs []*job, found, final Power, ds depths) ([]*job, error) {
 
 	run(sorted(jobs, before))
 	stopped, last := sorted(jobs, inside), sorted(jobs, after)
+	for i, j := range stopped {
+		next := slices.IndexFunc(stopped[i+1:], func(o *job) bool { return ds.down(o.need) })
+		if j.interrupts && ds.down(j.need) && next >= 0 {
+			return nil, fmt.Errorf("step %q may start the machine, so step %q would take a second stop: make these changes in two applies", j.name, stopped[i+1+next].name)
+		}
+	}
 	up := 0 // how many of the last jobs run before the machine is left alone
 	for i, j := range last {
 		if j.need == Running {
@@ -151,18 +157,20 @@ func assignPhases(jobs []*job, found, final Power, ds depths) error {
 }
 
 // sorted returns the jobs of one phase in order. Of those that are ready it
-// takes the first that can be undone, and leaves one that may start the machine
-// to the very last.
+// takes the first that can be undone, then one that holds such a job up, and
+// leaves one that may start the machine to the very last.
 func sorted(jobs []*job, p phase) []*job {
 	left := slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return j.phase != p })
 	rank := func(j *job) int {
 		switch {
 		case j.interrupts && p == inside:
-			return 2
-		case j.irreversible:
+			return 3
+		case !j.irreversible:
+			return 0
+		case slices.ContainsFunc(left, func(o *job) bool { return !o.irreversible && o.follows[j.index] }):
 			return 1
 		}
-		return 0
+		return 2
 	}
 	var out []*job
 	for len(left) > 0 {

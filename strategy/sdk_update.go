@@ -18,7 +18,8 @@ import (
 // within r's update timeout.
 //
 // If r has an Update, Live attributes need no step: that Update runs after the
-// steps, whenever something that no step is for has changed.
+// steps, whenever something has changed that no step ran for. It sees every
+// change, so take out of it what the steps now do.
 //
 // Every update ends with r's Read. After a failure, the changes that were not
 // made are first taken out of state, so that it holds what the cloud has. For
@@ -89,7 +90,7 @@ func (s *sdkUpdate[T]) update(ctx context.Context, d *schema.ResourceData, meta 
 	dec, result, err := s.runSteps(ctx, d, meta)
 	diags, pending := diagnostics(result, err), changed
 	if dec != nil {
-		rest := s.unstepped(dec, changed)
+		rest := s.unstepped(d, dec, changed)
 		if err == nil && len(rest) > 0 && s.earlier != nil {
 			diags = append(diags, guarded(ctx, s.earlier, d, meta)...)
 			d.Partial(false) // it would throw away what the steps did
@@ -139,13 +140,14 @@ func (s *sdkUpdate[T]) runSteps(ctx context.Context, d *schema.ResourceData, met
 
 // planned returns the planned state with no unknown top-level attribute. One
 // that the table recomputes has not changed; one that an earlier CustomizeDiff
-// made unknown has been given up to the cloud.
+// made unknown has been given up to the cloud, which is a change if a rule is
+// for it.
 func (s *sdkUpdate[T]) planned(d *schema.ResourceData) cty.Value {
 	values := entriesOf(d.GetRawPlan())
 	for _, n := range s.root.fields {
 		switch v, ok := values[n.name]; {
 		case !ok || v.IsKnown():
-		case n.readOnly || s.recomputes(n):
+		case len(n.leaves()) == 0 || s.recomputes(n):
 			values[n.name] = attribute(d.GetRawState(), n)
 		default:
 			values[n.name] = cty.NullVal(n.ty)
@@ -158,23 +160,36 @@ func (d *Decider) recomputes(n *node) bool {
 	names := func(patterns []pattern) bool {
 		return slices.ContainsFunc(patterns, func(pt pattern) bool { return pt.node == n })
 	}
-	return n == d.actual ||
+	return n == d.actual || n == d.recovery ||
 		slices.ContainsFunc(d.rules, func(r *boundRule) bool { return names(r.recomputed) }) ||
 		slices.ContainsFunc(d.effects, func(e boundEffect) bool { return names(e.recomputed) })
 }
 
-// unstepped returns those of the changed attributes that the steps do not wholly
-// look after.
-func (s *sdkUpdate[T]) unstepped(dec *Decision, changed []string) []string {
-	stepped := map[string]bool{}
-	for _, u := range dec.units {
-		name := u.node.top().name
-		all, seen := stepped[name]
-		stepped[name] = (all || !seen) && u.action != None && slices.ContainsFunc(s.steps, func(step *boundStep[T]) bool {
-			return slices.ContainsFunc(step.paths, func(pt pattern) bool { return pt.covers(u.place) })
-		})
+// unstepped returns the top-level attributes with a change that no step has
+// looked after. One that an earlier CustomizeDiff made unknown counts, although
+// the SDK reports no change for it: that is how a provider asks for an update.
+func (s *sdkUpdate[T]) unstepped(d *schema.ResourceData, dec *Decision, changed []string) []string {
+	jobs, _ := s.jobs(dec) // if it fails, no step has run
+	taken := map[*place]bool{}
+	for _, j := range jobs {
+		for _, p := range j.changes.units {
+			taken[p] = true
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(changed), func(name string) bool { return stepped[name] })
+	stepped := map[*node]bool{}
+	for _, u := range dec.units {
+		all, seen := stepped[u.node.top()]
+		stepped[u.node.top()] = (all || !seen) && taken[u.place]
+	}
+	var names []string
+	for _, n := range s.root.fields {
+		unknown := !attribute(d.GetRawPlan(), n).IsKnown()
+		ours := stepped[n] || n == s.desired || unknown && (n == s.recovery || n == s.actual || slices.Contains(dec.recomputing, n.name))
+		if !ours && (unknown || slices.Contains(changed, n.name)) {
+			names = append(names, n.name)
+		}
+	}
+	return names
 }
 
 // keepSets hands the wrapper the true value of every attribute that holds a set.

@@ -28,6 +28,10 @@ type Verdict struct {
 	// no start had committed them. Unchanged lists the top-level attributes
 	// that it claims to have left, or put back, as they were.
 	Kept, Unchanged []string
+
+	// Power is the state that the config or a marker asks an update to leave the
+	// machine in, or "".
+	Power string
 }
 
 type key struct{}

@@ -81,6 +81,9 @@ func (r *sweeper) run(faults []fault) (o outcome) {
 		if r.final = power; err != nil || len(o.calls) == 0 {
 			o.breakf("the update must succeed, and make its calls through the Faults")
 		}
+		if want := cmp.Or(strategy.Power(v.Power), found); want != strategy.Changing {
+			r.final = want
+		}
 	}
 	if power != r.final && (err == nil || power != found) {
 		o.breakf("the machine was found %s and is left %s", found, power)
@@ -88,8 +91,14 @@ func (r *sweeper) run(faults []fault) (o outcome) {
 	for _, name := range f.unbounded {
 		o.breakf("%s has no deadline", name)
 	}
-	if len(v.Kept) > 0 && !slices.ContainsFunc(v.Kept, func(step string) bool { return slices.Contains(r.Irreversible, step) }) {
-		o.breakf("not undone: %s", strings.Join(v.Kept, ", "))
+	kept := v.Kept
+	for i, step := range v.Kept {
+		if slices.Contains(r.Irreversible, step) {
+			kept = v.Kept[i+1:] // it holds only those before it in place
+		}
+	}
+	if len(kept) > 0 {
+		o.breakf("not undone: %s", strings.Join(kept, ", "))
 	}
 	fresh, err := r.driver.Read(ctx, res.State)
 	if err != nil || !fresh.Exists() {

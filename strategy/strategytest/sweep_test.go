@@ -118,6 +118,12 @@ func TestSweepFindsBrokenPromises(t *testing.T) {
 		{"a call that drops its context", "", with(func(s *strategy.Step[*box], _ *schema.Resource) {
 			s.Do = func(_ context.Context, b *box, cs strategy.Changes) error { return patch(context.Background(), b, cs) }
 		}), "patch has no deadline"},
+		{"a step that leaves the machine down with no fault at all", boxConfig("s", 10, "b", ""), with(func(s *strategy.Step[*box], _ *schema.Resource) {
+			s.Do = func(ctx context.Context, b *box, cs strategy.Changes) error {
+				b.power = strategy.Stopped
+				return patch(ctx, b, cs)
+			}
+		}), `with faults \[\]:\s+- the machine was found running and is left stopped`},
 		{"no update to sweep", smallBox, with(func(*strategy.Step[*box], *schema.Resource) {}), "After plans no-op"},
 		{"no resource", "", nil, "needs a Resource"},
 	} {
@@ -131,6 +137,21 @@ func TestSweepFindsBrokenPromises(t *testing.T) {
 			assert.Regexp(t, tt.want, c.text)
 		})
 	}
+}
+
+func TestSweepExcusesOnlyWhatAnIrreversibleStepHolds(t *testing.T) {
+	t.Parallel()
+	p := deallocating()
+	p.Steps = []strategy.Step[*box]{
+		{Name: "label", For: []string{"label"}, Do: patch, Before: []string{"update"}},
+		{Name: "update", For: []string{"size", "disk"}, Do: patch, Settle: settleValues},
+	}
+	c := &complaints{TB: t}
+	strategytest.Sweep{
+		Resource: p.MustAttach(boxResource()), Before: smallBox, After: boxConfig("l", 10, "b", ""),
+		Cloud: boxCloud(strategy.Running), Irreversible: []string{"label"},
+	}.Run(c)
+	assert.Contains(t, c.text, "not undone: update")
 }
 
 type handlerTransport struct{ http.HandlerFunc }
