@@ -78,6 +78,19 @@ func noSuchType(ctx context.Context, i *Instance, c strategy.Change) (bool, erro
 	return t == nil, err
 }
 
+func (i *Instance) newImage(ctx context.Context, ami strategy.Change) (types.Image, error) {
+	return strategy.Once(ami, "ec2.Image", func() (types.Image, error) { return describeImage(ctx, i.API, newText(ami)) })
+}
+
+func noSuchImage(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
+	ami := c.At("ami")
+	if newText(ami) == "" || isParameter(newText(ami)) || isParameter(configured[string](ami)) {
+		return false, nil
+	}
+	image, err := i.newImage(ctx, ami)
+	return image.ImageId == nil, err
+}
+
 // cannotBoot compares the new type with the new AMI, if that can be described.
 func cannotBoot(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
 	t, err := i.newType(ctx, c)
@@ -93,7 +106,7 @@ func cannotBoot(ctx context.Context, i *Instance, c strategy.Change) (bool, erro
 		if !ami.New.IsKnown() {
 			return false, nil
 		}
-		image, err = strategy.Once(c, "ec2.Image", func() (types.Image, error) { return describeImage(ctx, i.API, newText(ami)) })
+		image, err = i.newImage(ctx, ami)
 	}
 	return image.Architecture != "" && (!slices.Contains(val(t.ProcessorInfo).SupportedArchitectures, types.ArchitectureType(image.Architecture)) ||
 		!slices.Contains(t.SupportedRootDeviceTypes, types.RootDeviceType(image.RootDeviceType))), err

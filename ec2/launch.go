@@ -41,7 +41,7 @@ func Launch(ctx context.Context, api API, in sdk.RunInstancesInput) (*Instance, 
 		in.IamInstanceProfile = &types.IamInstanceProfileSpecification{Name: aws.String(profileName(*p.Name)), Arn: p.Arn}
 	}
 	for _, spec := range in.TagSpecifications {
-		if _, marker := SplitTags(spec.Tags); marker != "" {
+		if slices.ContainsFunc(spec.Tags, func(t types.Tag) bool { return val(t.Key) == strategy.MarkerKey }) {
 			return nil, errors.New(tagLimits)
 		}
 	}

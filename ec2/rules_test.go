@@ -40,6 +40,7 @@ func TestHardware(t *testing.T) {
 		scenario{name: "an AMI of the new architecture replaces", setUp: arm, after: typed("m6g.large") + `ami = "ami-2"`, want: replace},
 		scenario{name: "one that the type cannot boot destroys nothing", setUp: arm, after: `ami = "ami-2"`, message: "architecture"},
 		scenario{name: "nor does a mistyped type beside a new AMI", after: typed("m5.larg") + `ami = "ami-2"`, message: "no such instance type"},
+		scenario{name: "nor does a replacement whose AMI has gone", then: image("ami-1", ec2test.Image{Deregistered: true}), after: `key_name = "k"`, message: "deregistered"},
 		scenario{name: "the zone must offer the type", before: typed("t2.micro") + `availability_zone = "us-east-1e"`, after: typed("t3.micro"), message: "does not offer"},
 		scenario{name: "an instance-store root cannot stop", setUp: store, before: typed("m3.xlarge"), after: typed("m3.xlarge") + `user_data = "a"`, want: replace},
 		scenario{name: "nor have stop protection", setUp: store, before: typed("m3.xlarge"), after: typed("m3.xlarge") + "disable_api_stop = true", message: "instance store"},
@@ -99,6 +100,7 @@ func TestVolumes(t *testing.T) {
 			check: equal("15 20 4000", func(in ec2test.Instance) string {
 				return fmt.Sprint(in.Volumes[1].Size, in.Volumes[2].Size, in.Volumes[2].IOPS)
 			})},
+		scenario{name: "a root that outlives the instance needs no root block", before: disk("a", "delete_on_termination = false"), want: noOp},
 		scenario{name: "a block is added", before: b, after: b + c, want: replace},
 		scenario{name: "the last block is removed", before: b, after: " ", want: replace},
 		scenario{name: "a block for an attached volume adopts it", then: (*world).attachVolume, after: disk("z", `delete_on_termination = false; tags = {owner = "other"}`), want: update},

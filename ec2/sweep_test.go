@@ -51,8 +51,8 @@ func sweepOf(before, after string, found strategy.Power, sample int) strategytes
 
 func TestSweep(t *testing.T) {
 	t.Parallel()
-	type change struct{ name, before, after string }
-	changes := []change{
+	type row struct{ name, before, after string }
+	changes := []row{
 		{"all together", allFirst, allSecond + "enable_primary_ipv6 = true; disable_api_stop = true"},
 		{"EBS optimisation", typed("m3.xlarge"), typed("m3.xlarge") + "ebs_optimized = true"},
 		{"type with EBS optimisation", typed("m4.xlarge") + "ebs_optimized = true", typed("t2.medium") + "ebs_optimized = false"},
@@ -62,11 +62,11 @@ func TestSweep(t *testing.T) {
 		{"volume of an old type", typed("t1.micro"), typed("t1.micro") + root("volume_size = 20")},
 	}
 	const protected = "type under stop protection" // which keeps the test from stopping it first
-	changes = append(changes, change{protected, "disable_api_stop = true", typed("m5.xlarge")})
+	changes = append(changes, row{protected, "disable_api_stop = true", typed("m5.xlarge")})
 	for _, k := range knobs {
 		base := map[string]string{"credits": typed("t3.large"), "volume tags": disk("b", "volume_size = 20")}[k.name]
 		if k.cost != strategy.Replace {
-			changes = append(changes, change{k.name, base + k.set(0), base + k.set(1)})
+			changes = append(changes, row{k.name, base + k.set(0), base + k.set(1)})
 		}
 	}
 	for n, c := range changes {

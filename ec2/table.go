@@ -19,7 +19,7 @@ func Table[M any](client func(meta M) API) strategy.Table {
 		panic("ec2: the client function is nil")
 	}
 	b := &builder{ask: askerFor(client)}
-	b.cannotStop = strategy.OfResource(b.ask("the root is an instance store or the Spot request is not persistent", cannotStop))
+	b.cannotStop = strategy.OfResource(b.ask("the instance cannot stop", cannotStop))
 	b.Noun, b.Power.Actual = "instance", "instance_state"
 	b.launchRules()
 	b.hardwareRules()
@@ -60,7 +60,7 @@ func (b *builder) stop(path, reason string, recomputes []string, when ...strateg
 	if len(when) > 0 {
 		m = m.When(strategy.And(when...))
 	}
-	b.add(m.Stop(reason).Recomputes(recomputes...), m.When(b.cannotStop).Replace("this change needs a stop, and the instance cannot be stopped").EvenIfUnknown())
+	b.add(m.Stop(reason).Recomputes(recomputes...), m.When(b.cannotStop).Replace("one-time Spot and instance-store instances cannot be stopped").EvenIfUnknown())
 }
 
 // impossible refuses a change of the paths after which EC2 would not run the
@@ -81,6 +81,7 @@ func (b *builder) launchRules() {
 		strategy.Same("instance_market_options.*.spot_options.*.max_price", diffsuppress.Number()),
 		strategy.Same("instance_market_options.*.spot_options.*.valid_until", diffsuppress.Time()),
 	)
+	b.impossible(b.ask("the AMI is gone", noSuchImage), "the AMI does not exist, or has been deregistered")
 	b.replace("an instance cannot move", "region", "availability_zone", "subnet_id")
 	b.replace("EC2 sets it only at launch", "key_name", "private_ip", "hibernation", "enclave_options", "ephemeral_block_device", "instance_market_options",
 		"launch_template", "network_interface", "primary_network_interface", "secondary_network_interface", "cpu_options.*.amd_sev_snp")

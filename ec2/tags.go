@@ -74,13 +74,13 @@ func retagged(now tagSet, attributes ...strategy.Change) tagSet {
 	return tags
 }
 
-// tagAttributes returns the tags of an instance or block, after its tags_all if
-// the provider has planned that.
-func tagAttributes(at func(string) strategy.Change) []strategy.Change {
-	if all := at("tags_all"); all.Changed() && !all.New.IsNull() {
-		return []strategy.Change{all, at("tags")}
+// tagAttributes returns tags, after the tags_all that adds a provider's default
+// tags to them, unless that is absent or was left unknown.
+func tagAttributes(tags, all strategy.Change) []strategy.Change {
+	if all.New.IsNull() {
+		return []strategy.Change{tags}
 	}
-	return []strategy.Change{at("tags")}
+	return []strategy.Change{all, tags}
 }
 
 var instanceTags = setting[tagSet]{
@@ -89,7 +89,9 @@ var instanceTags = setting[tagSet]{
 		tags, _ := SplitTags(in.Tags)
 		return tags
 	}),
-	want:  func(cs strategy.Changes, now tagSet) tagSet { return retagged(now, tagAttributes(cs.At)...) },
+	want: func(cs strategy.Changes, now tagSet) tagSet {
+		return retagged(now, tagAttributes(cs.At("tags"), cs.At("tags_all"))...)
+	},
 	write: func(ctx context.Context, i *Instance, from, to tagSet) error { return i.moveTags(ctx, i.ID, from, to) },
 }
 

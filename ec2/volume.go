@@ -246,9 +246,12 @@ var volumeTags = setting[map[string]labelled]{
 			}
 			var attributes []strategy.Change
 			for _, b := range blocks {
-				if own := tagAttributes(b.Get); own[0].Changed() {
-					attributes = append(attributes, own...)
-				} else if tags := b.Get("tags"); length(shared.New) > 0 && tags.Config().IsNull() {
+				switch tags, all := b.Get("tags"), b.Get("tags_all"); {
+				case all.Changed(): // SDK v2 cannot plan it in a block, so it may be stale otherwise
+					attributes = append(attributes, tagAttributes(tags, all)...)
+				case tags.Changed():
+					attributes = append(attributes, tags)
+				case length(shared.New) > 0 && tags.Config().IsNull():
 					tags.New = tags.Config() // a computed block keeps in state the tags that volume_tags replaces
 					attributes = append(attributes, tags)
 				}
