@@ -237,6 +237,8 @@ func (p *place) sameScalar() bool {
 		return true
 	case n.ty == cty.Number && !old.IsNull() && !new.IsNull() && (n.sdk != nil && n.sdk.Type == schema.TypeFloat):
 		return As[float64](old) == As[float64](new) // state has lost the config's precision
+	case n.suppresses && !empty(old) && !empty(new):
+		return false // Equal, which sees no siblings, may be more lenient than Suppress was
 	case n.same != nil && n.same.Equal(text(old), text(new)):
 		return true
 	}

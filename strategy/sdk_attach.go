@@ -129,6 +129,7 @@ func (n *node) installSame() {
 	// Inside a set a suppressor does nothing, or loses elements.
 	if holder.sdk != nil && holder.sdk.DiffSuppressFunc == nil && holder.enclosing((*node).isSet) == nil {
 		holder.sdk.DiffSuppressFunc = suppress
+		n.suppresses = n.enclosing((*node).unordered) == nil
 	}
 }
 

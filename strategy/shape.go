@@ -73,6 +73,7 @@ type node struct {
 
 	key        *node
 	same       Comparer
+	suppresses bool // the SDK has applied same, which may have looked at siblings
 	rules      []*boundRule
 	overridden bool
 }
