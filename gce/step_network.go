@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"google.golang.org/api/compute/v1"
 
@@ -101,7 +102,9 @@ func ipv6Access(c strategy.Change, moves bool) *compute.AccessConfig {
 		a.ExternalIpv6 = newOf[string](c.Get("external_ipv6"))
 	}
 	if a.ExternalIpv6 != "" {
-		a.ExternalIpv6PrefixLength = 96 // the only length that the API has
+		// The API has one length, which is also what "" stands for.
+		length, _ := strconv.ParseInt(newOf[string](c.Get("external_ipv6_prefix_length")), 10, 64)
+		a.ExternalIpv6PrefixLength = cmp.Or(length, 96)
 	}
 	return a
 }
@@ -196,6 +199,7 @@ func sameAddress(have, want *compute.AccessConfig) bool {
 		return have == want
 	}
 	return agrees(have.NatIP, want.NatIP) && agrees(have.ExternalIpv6, want.ExternalIpv6) &&
+		agrees(have.ExternalIpv6PrefixLength, want.ExternalIpv6PrefixLength) &&
 		agrees(have.NetworkTier, want.NetworkTier) && agrees(have.Name, want.Name)
 }
 

@@ -61,10 +61,8 @@ func (v *view) schedule(h *hardware) {
 	s.AutomaticRestart = &restart
 }
 
-// sets reports whether the config has the block, and the field in it.
-func sets(block strategy.Change, field string) bool {
-	return hasElements(block.Config()) && !block.Get(field).Config().IsNull()
-}
+// sets reports whether the config has a value for a field of the block.
+func sets(block strategy.Change, field string) bool { return !block.Get(field).Config().IsNull() }
 
 func assignDuration(field **compute.Duration, c strategy.Change) {
 	if !c.Changed() {

@@ -61,8 +61,14 @@ func (b block) first(name string) block {
 	return nil
 }
 
-// whole returns all the attributes of a resource.
-func whole(d *schema.ResourceData) block { return d.Get("").(map[string]any) }
+// pick returns the named attributes of a resource.
+func pick(d *schema.ResourceData, names ...string) block {
+	b := block{}
+	for _, name := range names {
+		b[name] = d.Get(name)
+	}
+	return b
+}
 
 // expand makes an API value of each block.
 func expand[T any](blocks []block, f func(block) *T) (list []*T) {

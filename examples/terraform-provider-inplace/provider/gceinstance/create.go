@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
@@ -17,7 +18,7 @@ import (
 const startupScript = "startup-script"
 
 func create(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-	m, config := meta.(Meta), whole(d)
+	m, config := meta.(Meta), pick(d, slices.Collect(maps.Keys(attributes()))...)
 	ref := gce.Ref{
 		Project: cmp.Or(config.text("project"), m.Project()),
 		Zone:    cmp.Or(config.text("zone"), m.Region()+"-b"),
@@ -166,9 +167,10 @@ func expandInterface(b block, zone string) *compute.NetworkInterface {
 	}
 	access := func(b block) *compute.AccessConfig {
 		ptr := b.text("public_ptr_domain_name")
+		length, _ := strconv.ParseInt(b.text("external_ipv6_prefix_length"), 10, 64) // 0 if unset
 		return &compute.AccessConfig{
 			Name: b.text("name"), NatIP: b.text("nat_ip"), ExternalIpv6: b.text("external_ipv6"), NetworkTier: b.text("network_tier"),
-			PublicPtrDomainName: ptr, SetPublicPtr: ptr != "",
+			PublicPtrDomainName: ptr, SetPublicPtr: ptr != "", ExternalIpv6PrefixLength: length,
 		}
 	}
 	return &compute.NetworkInterface{

@@ -31,8 +31,10 @@ func read(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostic
 		return nil
 	}
 
+	// Some of what state holds follows the way that the config says it.
+	prior := pick(d, "attached_disk", "boot_disk", "desired_status", "guest_accelerator", "metadata_startup_script", "service_account")
+
 	// A disk forgets its image once that is deleted, so state remembers it.
-	prior := whole(d)
 	params := prior.first("boot_disk").first("initialize_params")
 	image, family := params.text("image"), params.text("image_family")
 	if disk := vm.BootDisk; disk != nil && disk.SourceImage != "" && (disk.SourceImage != image || d.IsNewResource()) {
@@ -78,7 +80,7 @@ func flattenInstance(vm *gce.Snapshot, prior block) block {
 			return block{"interface": d.Interface, "device_name": d.DeviceName, "size": d.DiskSizeGb}
 		}, disks(vm, false, "SCRATCH")...),
 		"service_account": flatten(func(a *compute.ServiceAccount) block {
-			return block{"email": a.Email, "scopes": a.Scopes}
+			return block{"email": a.Email, "scopes": spelled(a.Scopes, prior.first("service_account").texts("scopes"))}
 		}, vm.ServiceAccounts...),
 		"advanced_machine_features": flatten(func(f *compute.AdvancedMachineFeatures) block {
 			return block{
@@ -109,6 +111,17 @@ func flattenInstance(vm *gce.Snapshot, prior block) block {
 		delete(metadata, startupScript)
 	}
 	return b
+}
+
+// spelled keeps the aliases that the config has for scopes.
+func spelled(scopes, configured []string) (list []string) {
+	for _, scope := range scopes {
+		if i := slices.IndexFunc(configured, func(s string) bool { return gce.Scope().Equal(scope, s) }); i >= 0 {
+			scope = configured[i]
+		}
+		list = append(list, scope)
+	}
+	return list
 }
 
 // flattenGPUs lists the attached GPUs. A config may say that there are none with
@@ -195,7 +208,10 @@ func flattenInterface(nic *compute.NetworkInterface) block {
 			return block{"nat_ip": a.NatIP, "network_tier": a.NetworkTier, "public_ptr_domain_name": a.PublicPtrDomainName}
 		}, nic.AccessConfigs...),
 		"ipv6_access_config": flatten(func(a *compute.AccessConfig) block {
-			return block{"name": a.Name, "external_ipv6": a.ExternalIpv6, "network_tier": a.NetworkTier, "public_ptr_domain_name": a.PublicPtrDomainName}
+			return block{
+				"name": a.Name, "network_tier": a.NetworkTier, "public_ptr_domain_name": a.PublicPtrDomainName,
+				"external_ipv6": a.ExternalIpv6, "external_ipv6_prefix_length": strconv.FormatInt(a.ExternalIpv6PrefixLength, 10),
+			}
 		}, nic.Ipv6AccessConfigs...),
 		"alias_ip_range": flatten(func(a *compute.AliasIpRange) block {
 			return block{"ip_cidr_range": a.IpCidrRange, "subnetwork_range_name": a.SubnetworkRangeName}

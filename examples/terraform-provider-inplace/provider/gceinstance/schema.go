@@ -173,10 +173,11 @@ func networkInterface() *schema.Schema {
 			"public_ptr_domain_name": {Type: schema.TypeString, Optional: true},
 		}),
 		"ipv6_access_config": blocks(1, fields{
-			"network_tier":           {Type: schema.TypeString, Required: true, ValidateFunc: oneOf("PREMIUM", "STANDARD")},
-			"name":                   {Type: schema.TypeString, Optional: true, Computed: true},
-			"external_ipv6":          {Type: schema.TypeString, Optional: true, Computed: true},
-			"public_ptr_domain_name": {Type: schema.TypeString, Optional: true},
+			"network_tier":                {Type: schema.TypeString, Required: true, ValidateFunc: oneOf("PREMIUM", "STANDARD")},
+			"name":                        {Type: schema.TypeString, Optional: true, Computed: true},
+			"external_ipv6_prefix_length": {Type: schema.TypeString, Optional: true, Computed: true, ValidateFunc: oneOf("96")},
+			"external_ipv6":               {Type: schema.TypeString, Optional: true, Computed: true},
+			"public_ptr_domain_name":      {Type: schema.TypeString, Optional: true},
 		}),
 		"alias_ip_range": blocks(0, fields{
 			"ip_cidr_range":         {Type: schema.TypeString, Required: true},
