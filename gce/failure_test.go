@@ -139,6 +139,7 @@ func TestAnOperationEndsBeforeItIsUndone(t *testing.T) {
 	}})
 	w.create(config())
 	w.ctx, interrupt = context.WithCancel(w.ctx)
+	defer interrupt()
 	_, err := w.run(config(machine("n2-standard-4")))
 	require.ErrorContains(t, err, context.Canceled.Error())
 	assert.Equal(t, "stop setMachineType setMachineType start", w.writes())
