@@ -3,10 +3,13 @@ package strategytest
 import (
 	"cmp"
 	"fmt"
+	"io"
+	"log"
 	"maps"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -33,8 +36,9 @@ const (
 	HashIgnoresField Class = "HashIgnoresField"
 	// HashDisagrees is a set hash that disagrees with its element's suppressor.
 	HashDisagrees Class = "HashDisagrees"
-	// ServerDefault is an optional attribute whose description promises a
-	// default that the schema has no way to keep.
+	// ServerDefault is an optional attribute with a default, going by its
+	// description or by the provider's other resources, that the schema has no
+	// way to keep.
 	ServerDefault Class = "ServerDefault"
 	// NotAudited is a resource whose schema is too large, or cannot be planned.
 	NotAudited Class = "NotAudited"
@@ -67,9 +71,13 @@ type Waiver struct {
 }
 
 // Audit fails the test for each of the provider's [Findings] that is not
-// waived, and for each waiver that has no reason or waives nothing.
+// waived, and for each waiver that has no reason or waives nothing. A provider
+// with no resources fails too.
 func Audit(t testing.TB, provider *schema.Provider, waivers ...Waiver) {
 	t.Helper()
+	if len(provider.ResourcesMap) == 0 {
+		t.Errorf("the provider has no resources to audit")
+	}
 	used := make([]bool, len(waivers))
 	for _, f := range Findings(provider) {
 		waived := false
@@ -102,27 +110,43 @@ func Audit(t testing.TB, provider *schema.Provider, waivers ...Waiver) {
 // defaults, state functions, suppressors and hashes, and calls CustomizeDiff
 // with a nil meta and a cancelled context. Where CustomizeDiff then fails or
 // panics, nothing is reported that it might have put right.
+//
+// The SDK logs as it plans, which would bury the findings, so the standard
+// logger is silent during the call.
 func Findings(provider *schema.Provider) []Finding {
+	defer silenceLog()()
 	var all []Finding
-	code := sources{}
+	code, custom := sources{}, customOf(provider)
 	for _, name := range slices.Sorted(maps.Keys(provider.ResourcesMap)) {
-		all = append(all, auditResource(name, provider.ResourcesMap[name], code)...)
+		r := provider.ResourcesMap[name]
+		all = append(all, newSubject(name, r, code.crud(r), custom).audit()...)
 	}
 	slices.SortStableFunc(all, func(a, b Finding) int { return cmp.Compare(a.Attribute, b.Attribute) })
 	return all
+}
+
+var logMu sync.Mutex
+
+func silenceLog() (restore func()) {
+	logMu.Lock()
+	w := log.Writer()
+	log.SetOutput(io.Discard)
+	return func() {
+		log.SetOutput(w)
+		logMu.Unlock()
+	}
 }
 
 // maxAttributes bounds a resource's size: each attribute takes several plans,
 // and each plan takes time in proportion to the whole schema.
 const maxAttributes = 2000
 
-func auditResource(name string, resource *schema.Resource, code sources) []Finding {
-	s := newSubject(name, resource, code.crud(resource))
+func (s *subject) audit() []Finding {
 	var targets []target
 	for t := range configurable(s.schema, nil) {
 		if targets = append(targets, t); len(targets) > maxAttributes {
 			return []Finding{{
-				Class: NotAudited, Attribute: name,
+				Class: NotAudited, Attribute: s.name,
 				Consequence: fmt.Sprintf("it has more than %d configurable attributes", maxAttributes),
 				Fix:         "audit its blocks as resources of their own, and waive this",
 			}}
@@ -130,7 +154,7 @@ func auditResource(name string, resource *schema.Resource, code sources) []Findi
 	}
 	if _, err := s.create(asWritten, s.object(s.schema, false)); err != nil {
 		return []Finding{{
-			Class: NotAudited, Attribute: name,
+			Class: NotAudited, Attribute: s.name,
 			Consequence: fmt.Sprintf("its required attributes alone cannot be planned: %v", err),
 			Fix:         "check it with InternalValidate, and give validators to attributes that need a certain format",
 		}}

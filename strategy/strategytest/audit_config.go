@@ -37,8 +37,8 @@ func (t target) has(f func(*schema.Schema) bool) bool {
 
 // children returns a block's attributes, and nil for anything else.
 func children(a *schema.Schema) map[string]*schema.Schema {
-	if r, ok := a.Elem.(*schema.Resource); ok && a.Type != schema.TypeMap {
-		return r.SchemaMap()
+	if isBlock(a) {
+		return a.Elem.(*schema.Resource).SchemaMap()
 	}
 	return nil
 }

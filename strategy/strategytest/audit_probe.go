@@ -1,9 +1,9 @@
 package strategytest
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/inplace/inplace/internal/engine"
+	"github.com/inplace/inplace/internal/verdict"
+	"github.com/inplace/inplace/strategy"
 )
 
 // A trial is one planned change of a target.
@@ -21,6 +23,10 @@ type trial struct {
 	// shown says that the plan changes the target, and hidden that it does
 	// not. Neither holds if the plan failed.
 	shown, hidden bool
+	// stateOnly says that a table prices the change as None.
+	stateOnly bool
+	// others has the other top-level attributes that the plan changes.
+	others []string
 	// unknowns counts the unknown values that are planned in and around it.
 	unknowns int
 	err      error
@@ -34,15 +40,20 @@ func (s *subject) try(w without, t target, p pair, crowded bool) trial {
 			return tr
 		}
 	}
+	ctx, v := verdict.Collect(context.Background())
 	var plan engine.Plan
-	if plan, tr.err = s.plan(w, tr.state, tr.config); tr.err != nil {
+	if plan, tr.err = s.plan(ctx, w, tr.state, tr.config); tr.err != nil {
 		return tr
 	}
-	tr.action = plan.Action
-	tr.shown = plan.Action == engine.Replace || slices.ContainsFunc(plan.Changed, func(path string) bool {
-		top, _, _ := strings.Cut(path, ".")
-		return top == t[0].name
-	})
+	tr.action, tr.shown = plan.Action, plan.Action == engine.Replace
+	tr.stateOnly = v.Decided && strategy.Action(v.Action) == strategy.None
+	for _, path := range plan.Changed {
+		if top, _, _ := strings.Cut(path, "."); top == t[0].name {
+			tr.shown = true
+		} else {
+			tr.others = append(tr.others, top)
+		}
+	}
 	tr.hidden = !tr.shown
 	tr.unknowns = unknowns(plan.Get(t[0].name))
 	return tr
@@ -168,34 +179,6 @@ func (s *subject) probeHiddenInSet(t target) bool {
 	return true
 }
 
-// probeUpdate looks for an update that should have been a replacement.
-func (s *subject) probeUpdate(t target) {
-	top, name := t[0].name, t[len(t)-1].name
-	parent := slices.IndexFunc(t[:len(t)-1], func(step namedSchema) bool { return step.ForceNew })
-	class, consequence := NoUpdate, ""
-	switch code := s.code; {
-	case t.leaf().ForceNew:
-		return
-	case !s.hasUpdate:
-		consequence = `changing it plans an update, and the apply fails with "doesn't support update"`
-	case parent >= 0 && (!code.update.named[top] || !code.update.named[name]):
-		class, consequence = ForceNewChild, fmt.Sprintf("%s is ForceNew, yet changing this child plans an update: ForceNew on a block covers only the number of blocks", t[:parent+1])
-	// With no two valid values there may be no change for Update to carry.
-	case code.update.ignores(top, s.schema) && code.isRemote(top) && !s.samples(t.leaf()).guessed:
-		consequence = fmt.Sprintf("changing it plans an update, but Update never looks at %s, so the apply changes nothing and the diff comes back", top)
-	default:
-		return
-	}
-	for _, p := range s.samples(t.leaf()).changes() {
-		if tr := s.try(asWritten, t, p, false); !tr.hidden {
-			if tr.action == engine.Update {
-				s.report(class, t, tr, consequence, "carry the change out in Update, or replace: set ForceNew on it, or give it a Replace rule in a strategy table")
-			}
-			return
-		}
-	}
-}
-
 // probeSuppressor tries the target's own suppressor on a create, a removal, an
 // unknown value and each change among the values.
 func (s *subject) probeSuppressor(t target, values []cty.Value) {
@@ -275,37 +258,5 @@ func (s *subject) probeHash(t target) {
 			s.report(HashDisagrees, t, inSet, "its suppressor tells "+both+" apart but the set's hash does not, so the change plans nothing", fix)
 			return
 		}
-	}
-}
-
-// Only a description can tell, without a server, that the server has a default.
-var (
-	namedDefault  = regexp.MustCompile("(?i)\\bdefaults?(?: value)?(?: to| is|:) +(?:[`\"']([^`\"']*)[`\"']|([\\w.-]*\\w)(?:[.,;)]|$)|([\\d.]*\\d) )")
-	chosenDefault = regexp.MustCompile(`(?i)\b(?:if|when) (?:it is |left )?(?:omitted|unset|not (?:set|specified|provided|given))\b[^.]*\b(?:generate[ds]|assign(?:ed|s)|allocate[ds]|chosen|chooses|picks)\b`)
-	noValue       = regexp.MustCompile(`(?i)^(?:|0|0\.0|false|no|none|null|nil|empty|unset|off|disabled|\[\]|\{\})$`)
-)
-
-// probeServerDefault looks for a documented default that cannot stay in state.
-func (s *subject) probeServerDefault(t target) {
-	a := t.leaf()
-	if a.Required || a.Computed || a.Default != nil || a.DefaultFunc != nil || t.has(hasSuppressor) || s.code.read.ignores(t[0].name, s.schema) {
-		return
-	}
-	promise, value := chosenDefault.FindString(a.Description), s.example(a)
-	if m := namedDefault.FindStringSubmatch(a.Description); m != nil {
-		text := m[1] + m[2] + m[3]
-		v, complaint := valueFor(a, text)
-		if complaint != "" || noValue.MatchString(text) {
-			return
-		}
-		promise, value = strings.TrimRight(m[0], ".,;) "), v
-	}
-	if promise == "" {
-		return
-	}
-	if tr := s.tryOffline(t, pair{value, cty.NullVal(cty.DynamicPseudoType)}, false); tr.shown {
-		s.report(ServerDefault, t, tr,
-			fmt.Sprintf("its description says %q; once a read stores that value, a config that leaves it out plans to %s the resource every time", promise, tr.action),
-			"add Computed, or a Default equal to the server's, or diffsuppress.UnsetIs")
 	}
 }

@@ -34,6 +34,7 @@ type subject struct {
 	customize schema.CustomizeDiffFunc
 	hasUpdate bool
 	code      crud
+	custom    custom
 
 	copies   map[without]*engine.Resource
 	values   map[*schema.Schema]samples
@@ -47,9 +48,9 @@ type subject struct {
 	conditional bool
 }
 
-func newSubject(name string, r *schema.Resource, code crud) *subject {
+func newSubject(name string, r *schema.Resource, code crud, custom custom) *subject {
 	s := &subject{
-		name: name, schema: r.SchemaMap(), customize: r.CustomizeDiff, code: code,
+		name: name, schema: r.SchemaMap(), customize: r.CustomizeDiff, code: code, custom: custom,
 		states:    map[string]cty.Value{},
 		hasUpdate: r.Update != nil || r.UpdateContext != nil || r.UpdateWithoutTimeout != nil, //nolint:staticcheck // Providers still use Update.
 		copies:    map[without]*engine.Resource{},
@@ -161,7 +162,7 @@ func (s *subject) watch(suppress schema.SchemaDiffSuppressFunc) schema.SchemaDif
 }
 
 // plan plans a config against a state, which is null for a create.
-func (s *subject) plan(w without, state, config cty.Value) (plan engine.Plan, err error) {
+func (s *subject) plan(ctx context.Context, w without, state, config cty.Value) (plan engine.Plan, err error) {
 	if crash := attempt(func() {
 		var r *engine.Resource
 		var prior engine.State
@@ -169,7 +170,7 @@ func (s *subject) plan(w without, state, config cty.Value) (plan engine.Plan, er
 			return
 		}
 		if prior, err = r.StateOf(state); err == nil {
-			plan, err = r.Plan(context.Background(), prior, config)
+			plan, err = r.Plan(ctx, prior, config)
 		}
 	}); crash != nil {
 		return engine.Plan{}, crash
@@ -184,7 +185,7 @@ func (s *subject) create(w without, config cty.Value) (cty.Value, error) {
 	if state, ok := s.states[key]; ok {
 		return state, nil
 	}
-	plan, err := s.plan(w, cty.NilVal, config)
+	plan, err := s.plan(context.Background(), w, cty.NilVal, config)
 	if err != nil {
 		return cty.NilVal, err
 	}

@@ -3,9 +3,13 @@ package strategytest_test
 import (
 	"context"
 	"encoding/json"
+	"encoding/pem"
 	"errors"
 	"fmt"
+	"log"
 	"reflect"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -114,13 +118,16 @@ func faulty() *schema.Resource {
 				_, _ = json.Unmarshal([]byte(old), &a), json.Unmarshal([]byte(new), &b)
 				return b == nil || reflect.DeepEqual(a, b)
 			})),
-			"link":    text(hiding(func(old, new string) bool { return strings.Split(old, "/")[1] == new })),
-			"nic":     optional(schema.TypeList, of(fields{"ip": text(hiding(func(_, new string) bool { return new[0] == '!' }))})),
-			"rule":    optional(schema.TypeSet, hashed(hashName), of(fields{"name": text(), "port": optional(schema.TypeInt, validated(validation.IntBetween(1024, 2048)))})),
-			"route":   optional(schema.TypeSet, of(fields{"via": text(hiding(always)), "hops": optional(schema.TypeInt, hiding(func(_, new string) bool { return new == "0" }))})),
-			"hosts":   optional(schema.TypeSet, each(text(suppressed(diffsuppress.DNSName().Suppress)))),
-			"member":  optional(schema.TypeSet, of(fields{"role": text(hiding(strings.EqualFold))})),
-			"docs":    optional(schema.TypeSet, hashed(hashLower), each(text(suppressed(structure.SuppressJsonDiff)))),
+			"link":   text(hiding(func(old, new string) bool { return strings.Split(old, "/")[1] == new })),
+			"nic":    optional(schema.TypeList, of(fields{"ip": text(hiding(func(_, new string) bool { return new[0] == '!' }))})),
+			"rule":   optional(schema.TypeSet, hashed(hashName), of(fields{"name": text(), "port": optional(schema.TypeInt, validated(validation.IntBetween(1024, 2048)))})),
+			"route":  optional(schema.TypeSet, of(fields{"via": text(hiding(always)), "hops": optional(schema.TypeInt, hiding(func(_, new string) bool { return new == "0" }))})),
+			"hosts":  optional(schema.TypeSet, each(text(suppressed(diffsuppress.DNSName().Suppress)))),
+			"member": optional(schema.TypeSet, of(fields{"role": text(hiding(strings.EqualFold))})),
+			"docs":   optional(schema.TypeSet, hashed(hashLower), each(text(suppressed(structure.SuppressJsonDiff)))),
+			"peer":   optional(schema.TypeSet, each(text(hiding(strings.EqualFold), validated(validation.IsIPAddress)))),
+			"cipher": text(hiding(always), described("Also takes aes256."), func(s *schema.Schema) { s.Default = "aes128" },
+				validated(validation.StringMatch(regexp.MustCompile(`^aes\d+$`), "no such cipher"))),
 			"tier":    text(described("The tier. Defaults to `standard`.")),
 			"timeout": optional(schema.TypeInt, described("Default is 30 seconds.")),
 			"address": text(forceNew, described("If omitted, an address is assigned.")),
@@ -150,6 +157,8 @@ func TestAuditFindsEachClass(t *testing.T) {
 		"hosts":       strategytest.HashDisagrees,
 		"member.role": strategytest.HashDisagrees,
 		"docs":        strategytest.HashDisagrees,
+		"peer":        strategytest.HashDisagrees,
+		"cipher":      strategytest.SuppressesAll,
 		"tier":        strategytest.ServerDefault,
 		"timeout":     strategytest.ServerDefault,
 		"address":     strategytest.ServerDefault,
@@ -232,6 +241,16 @@ func TestAuditRaisesNoFalseAlarm(t *testing.T) {
 		"only invalid values are merged": text(func(s *schema.Schema) {
 			s.StateFunc = func(v any) string { return map[bool]string{true: v.(string)}[json.Valid([]byte(v.(string)))] }
 		}),
+		"it parses PEM and drops the error": text(hiding(func(old, new string) bool {
+			a, _ := pem.Decode([]byte(old))
+			b, _ := pem.Decode([]byte(new))
+			return reflect.DeepEqual(a, b)
+		})),
+		"it parses a flag and drops the error": text(hiding(func(old, new string) bool {
+			a, _ := strconv.ParseBool(old)
+			b, _ := strconv.ParseBool(new)
+			return a == b
+		})),
 		"hash and suppressor agree":      optional(schema.TypeSet, hashed(dns.Hash), each(text(suppressed(dns.Suppress)))),
 		"a canonical hash alone":         optional(schema.TypeSet, hashed(hashLower), each(text())),
 		"a computed field is not hashed": optional(schema.TypeSet, hashed(hashName), of(fields{"name": text(), "id": {Type: schema.TypeString, Computed: true}})),
@@ -336,4 +355,19 @@ func TestAuditWaivers(t *testing.T) {
 			require.Contains(t, c.text, want, why)
 		}
 	}
+}
+
+func TestAuditOfNothingFails(t *testing.T) {
+	c := &complaints{TB: t}
+	strategytest.Audit(c, &schema.Provider{})
+	require.Contains(t, c.text, "no resources")
+}
+
+func TestAuditKeepsTheSDKsLogOutOfItsReport(t *testing.T) {
+	defer log.SetOutput(log.Writer())
+	var logged strings.Builder
+	log.SetOutput(&logged)
+	strategytest.Findings(untouchable(t, &schema.Resource{Schema: fields{"a": text(hiding(strings.EqualFold))}}, true))
+	log.Print("afterwards")
+	require.Equal(t, 1, strings.Count(logged.String(), "\n"), logged.String())
 }

@@ -18,6 +18,10 @@ var formats = [][]string{
 	{"alpha", "bravo", "ALPHA", " alpha\n", "projects/p/global/things/alpha"},
 	{`{"a":1,"b":2}`, `{"a":3}`, `{ "b": 2, "a": 1 }`},
 	{"10", "20", "10.0", "010"},
+	{"true", "false"},
+	{`["a"]`, `["b"]`},
+	{"2030-01-02", "2031-06-07"},
+	{"-----BEGIN A-----\nYQ==\n-----END A-----\n", "-----BEGIN A-----\nYg==\n-----END A-----\n"},
 	{"10.0.0.1", "10.1.0.2"},
 	{"10.0.0.0/24", "10.1.0.0/16", "10.0.0.1/24"},
 	{"2001:db8::1", "2001:db8::2", "2001:0DB8:0::1"},
@@ -69,7 +73,8 @@ func (s samples) changes() []pair {
 	return out
 }
 
-// words finds the values that a validator's complaint may be offering.
+// words finds the values that a validator's complaint or a description may be
+// offering.
 var words = regexp.MustCompile(`"([^"]+)"|([\w.:/+-]*\w)`)
 
 func (s *subject) samples(a *schema.Schema) samples {
@@ -90,7 +95,10 @@ func (s *subject) samples(a *schema.Schema) samples {
 	valid := slices.DeleteFunc(slices.Clone(texts), rejected)
 	if len(valid) < 2 {
 		_, complaint := valueFor(a, "-987654321")
-		for _, m := range words.FindAllStringSubmatch(complaint, -1) {
+		if a.Default != nil {
+			complaint += fmt.Sprintln(a.Default)
+		}
+		for _, m := range words.FindAllStringSubmatch(complaint+a.Description, -1) {
 			word := m[1] + m[2]
 			if !rejected(word) && !slices.ContainsFunc(valid, func(v string) bool { return strings.EqualFold(v, word) }) {
 				valid = append(valid, word)
@@ -106,7 +114,8 @@ func (s *subject) samples(a *schema.Schema) samples {
 		out.values = append(out.values, v)
 	}
 	if valueType(a) == schema.TypeString {
-		for _, spellings := range append(slices.Clip(formats), []string{valid[0], "", strings.ToUpper(valid[0]), strings.ToLower(valid[0])}) {
+		cased := valid[max(0, slices.IndexFunc(valid, func(v string) bool { return strings.ToUpper(v) != strings.ToLower(v) }))]
+		for _, spellings := range append(slices.Clip(formats), []string{cased, "", strings.ToUpper(cased), strings.ToLower(cased)}) {
 			for _, other := range spellings[2:] {
 				// The server's spelling need not pass the validator.
 				if config, complaint := valueFor(a, spellings[0]); complaint == "" && other != spellings[0] {

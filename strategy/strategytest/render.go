@@ -67,7 +67,7 @@ func literal(v cty.Value) string {
 
 // flatten stores each single value and empty collection in v under its path.
 func flatten(v cty.Value, path string, into map[string]string) {
-	if v.IsNull() || !v.IsKnown() || !v.CanIterateElements() || v.LengthInt() == 0 {
+	if !hasElements(v) {
 		if path != "" {
 			into[path] = literal(v)
 		}
@@ -81,6 +81,10 @@ func flatten(v cty.Value, path string, into map[string]string) {
 		}
 		flatten(e, strings.TrimPrefix(path+"."+step, "."), into)
 	}
+}
+
+func hasElements(v cty.Value) bool {
+	return !v.IsNull() && v.IsKnown() && v.CanIterateElements() && v.LengthInt() > 0
 }
 
 func keyed(v cty.Value) bool { return v.Type().IsObjectType() || v.Type().IsMapType() }
