@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -32,7 +31,8 @@ type Driver struct {
 	Meta any
 	// Base has the top-level attributes and blocks that every state and config
 	// has unless it sets them itself. Its id and computed-only attributes go
-	// to states alone.
+	// to states alone, and its write-only ones to configs alone. A state gets
+	// its attributes through their StateFunc.
 	Base string
 }
 
@@ -52,7 +52,8 @@ type Change struct {
 	// Message is text that the refusal or a warning must contain.
 	Message string
 	// Planned is a body with some of the values that the plan must have, such
-	// as "public_ip = unknown".
+	// as "public_ip = unknown". It may leave out blocks and the keys of a map;
+	// a list or set of values is given whole.
 	Planned string
 
 	// Apply carries the plan out, refreshes, and expects an empty plan: any
@@ -76,7 +77,7 @@ type Outcome struct {
 // Plan plans one change. A refusal is an outcome: the error is for text that
 // does not parse, does not fit the schema or fails validation.
 func (d Driver) Plan(ctx context.Context, state, config string) (Outcome, error) {
-	r, err := engine.ForResource(ctx, d.Resource, d.Meta, strategy.Wrap)
+	r, err := d.open(ctx)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -88,7 +89,7 @@ func (d Driver) Plan(ctx context.Context, state, config string) (Outcome, error)
 // a *testing.T, it runs each as a subtest.
 func (d Driver) Check(t testing.TB, changes ...Change) {
 	t.Helper()
-	r, err := engine.ForResource(t.Context(), d.Resource, d.Meta, strategy.Wrap)
+	r, err := d.open(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -105,6 +106,13 @@ func (d Driver) Check(t testing.TB, changes ...Change) {
 			check(t)
 		}
 	}
+}
+
+func (d Driver) open(ctx context.Context) (*engine.Resource, error) {
+	if d.Resource == nil {
+		return nil, errors.New("strategytest: Driver.Resource is nil")
+	}
+	return engine.ForResource(ctx, d.Resource, d.Meta, strategy.Wrap)
 }
 
 func (d Driver) check(ctx context.Context, r *engine.Resource, c Change) error {
@@ -236,41 +244,6 @@ func (d Driver) converge(ctx context.Context, r *engine.Resource, plan engine.Pl
 	}
 	if again.Action != engine.NoOp {
 		return fmt.Errorf("perpetual diff: after the apply, the plan is to %s\n%s", again.Action, showPlan(again))
-	}
-	return nil
-}
-
-// showPlan prints the values that a plan changes.
-func showPlan(plan engine.Plan) string {
-	if len(plan.Changed) == 0 {
-		return ""
-	}
-	before, after := map[string]string{}, map[string]string{}
-	flatten(plan.Prior.Value, "", before)
-	flatten(plan.Planned, "", after)
-	for _, values := range []map[string]string{before, after} {
-		for path := range values {
-			if !slices.ContainsFunc(plan.Changed, func(changed string) bool { return strings.HasPrefix(path+".", changed+".") }) {
-				delete(values, path)
-			}
-		}
-	}
-	return "changes (-state +planned):\n" + cmp.Diff(before, after)
-}
-
-// checkPlanned compares a plan with the values that a body names.
-func checkPlanned(r *engine.Resource, plan engine.Plan, body string) error {
-	if _, err := r.Config(body); err != nil {
-		return fmt.Errorf("in Planned: %w", err)
-	}
-	named, _ := engine.Parse(body) // It has just parsed.
-	want, got := map[string]string{}, map[string]string{}
-	flatten(named, "", want)
-	for path := range want {
-		got[path] = literal(plan.Get(path))
-	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		return fmt.Errorf("wrong planned values (-want +got):\n%s", diff)
 	}
 	return nil
 }

@@ -119,3 +119,61 @@ func TestDriverNoticesALostDecision(t *testing.T) {
 	_, err := strategytest.Driver{Resource: r, Base: `flavor = "a"`}.Plan(t.Context(), `image = "a"`, `image = "b"`)
 	require.ErrorContains(t, err, "the table decided to refuse, but the plan's action is update")
 }
+
+func TestDriverComparesPlannedValues(t *testing.T) {
+	d := strategytest.Driver{Resource: &schema.Resource{Schema: fields{
+		"tags":  optional(schema.TypeMap),
+		"hosts": optional(schema.TypeSet, each(text())),
+		"args":  optional(schema.TypeList, each(text())),
+		"rule":  optional(schema.TypeSet, of(fields{"name": text(), "port": optional(schema.TypeInt)})),
+	}}}
+	const config = `
+		tags  = {"example.com/role" = "web", team = "a"}
+		hosts = ["a", "b"]
+		args  = ["x", "y"]
+		rule {
+			name = "dns"
+			port = 53
+		}
+		rule {
+			name = "web"
+			port = 80
+		}`
+	for _, tt := range []struct {
+		why, planned string
+		holds        bool
+	}{
+		{"a key may have dots", `tags = {"example.com/role" = "web"}`, true},
+		{"a key with dots is not absent", `tags = {"example.com/role" = null}`, false},
+		{"a set has no order", `hosts = ["b", "a"]`, true},
+		{"a set is given whole", `hosts = ["a"]`, false},
+		{"a list has an order", `args = ["y", "x"]`, false},
+		{"a list is given whole", `args = ["x"]`, false},
+		{"a block of a set is found wherever it is", "rule { port = 80 }\nrule { name = \"dns\" }", true},
+		{"one block does not count twice", "rule { port = 53 }\nrule { name = \"dns\" }", false},
+		{"a third block is missing", "rule { port = 53 }\nrule { port = 80 }\nrule { port = 25 }", false},
+	} {
+		got := &complaints{TB: t}
+		d.Check(got, strategytest.Change{Config: config, Want: strategy.Live, Planned: tt.planned})
+		require.Equal(t, tt.holds, got.text == "", "%s: %s", tt.why, got.text)
+	}
+}
+
+// Otherwise every row has a change of its own, and any row that wants Live passes.
+func TestDriverStoresBaseAsTerraformWould(t *testing.T) {
+	digest := func(s *schema.Schema) { s.StateFunc = func(v any) string { return "digest of " + v.(string) } }
+	strategytest.Driver{Base: "password = \"a\"\ntoken = \"b\"\nuser { key = \"c\" }", Resource: &schema.Resource{Schema: fields{
+		"password": text(digest),
+		"token":    text(func(s *schema.Schema) { s.WriteOnly = true }),
+		"user":     optional(schema.TypeList, of(fields{"key": text(digest)})),
+		"motd":     text(digest, func(s *schema.Schema) { s.Default = "hello" }),
+	}}}.Check(t, []strategytest.Change{
+		{Name: "the base alone is no change"},
+		{Name: "a row's state is as stored", State: `password = "digest of z"`, Config: `password = "z"`},
+	}...)
+}
+
+func TestDriverNeedsAResource(t *testing.T) {
+	_, err := strategytest.Driver{}.Plan(t.Context(), "", "")
+	require.ErrorContains(t, err, "Driver.Resource is nil")
+}

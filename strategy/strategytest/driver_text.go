@@ -38,10 +38,22 @@ func (d Driver) config(bodies ...string) (cty.Value, error) {
 
 func (d Driver) state(body string) (cty.Value, error) {
 	attrs := map[string]cty.Value{}
-	if err := overlay(attrs, "state", d.Base, body); err != nil {
+	if err := overlay(attrs, "base", d.Base); err != nil {
 		return cty.NilVal, err
 	}
-	return withDefaults(d.Resource.SchemaMap(), cty.ObjectVal(attrs)), nil
+	block := d.Resource.SchemaMap()
+	maps.Copy(attrs, withDefaults(block, cty.ObjectVal(attrs)).AsValueMap())
+	for name, v := range attrs {
+		switch a := block[name]; {
+		case a == nil:
+		case a.WriteOnly:
+			delete(attrs, name)
+		case a.StateFunc != nil && settable(a) && a.Type == schema.TypeString && v.Type() == cty.String && v.IsKnown() && !v.IsNull():
+			attrs[name] = cty.StringVal(a.StateFunc(v.AsString()))
+		}
+	}
+	err := overlay(attrs, "state", body)
+	return withDefaults(block, cty.ObjectVal(attrs)), err
 }
 
 // withDefaults gives a parsed state what it omits and a real one would have:
