@@ -264,3 +264,26 @@ func TestPlanProperties(t *testing.T) {
 	assert.Greater(t, planned, 2000)
 	assert.Positive(t, refused)
 }
+
+func TestStepForOneKeyCarriesOnlyThatKey(t *testing.T) {
+	shape := strategy.Shape{Type: cty.Object(map[string]cty.Type{"tags": cty.Map(cty.String)})}
+	for _, tt := range []struct {
+		name, step string
+		other      strategy.Rule
+		carried    bool
+	}{
+		{"the other keys need no call", "tags.role", strategy.On("tags").None(), true},
+		{"the step is for another key", "tags.name", strategy.On("tags").None(), false},
+		{"the other keys change in place too", "tags.role", strategy.On("tags").Live(), false},
+	} {
+		_, err := strategy.Planner[*vm]{
+			Table: strategy.Table{Rules: []strategy.Rule{strategy.On("tags.role").Live(), tt.other}},
+			Steps: []strategy.Step[*vm]{vmStep("tag", tt.step)},
+		}.Bind(shape)
+		if tt.carried {
+			assert.NoError(t, err, tt.name)
+		} else {
+			assert.ErrorContains(t, err, "no step is for it", tt.name)
+		}
+	}
+}

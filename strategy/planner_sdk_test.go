@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
@@ -219,4 +220,32 @@ func TestEveryChangeReachesAStepOrTheOwnUpdate(t *testing.T) {
 			assert.Equal(t, tt.want, m.log)
 		})
 	}
+}
+
+func TestOwnUpdateSharesTheTimeoutAndKeepsSecrets(t *testing.T) {
+	ctx, m := vmAt(t, strategy.Running)
+	m.stopTime = 5 * time.Minute
+	p := strategy.Planner[*vm]{
+		Table: strategy.Table{Default: strategy.Live, Rules: []strategy.Rule{strategy.On("type").Stop("resizing")}},
+		Steps: []strategy.Step[*vm]{vmStep("type", "type")},
+		Open:  func(context.Context, string, any) (*vm, error) { return m, nil },
+	}
+	r, err := engine.ForResource(ctx, p.MustAttach(&schema.Resource{
+		Schema: map[string]*schema.Schema{
+			"type":     {Type: schema.TypeString, Required: true},
+			"password": {Type: schema.TypeString, Required: true, Sensitive: true},
+		},
+		CreateContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics { d.SetId("i-1"); return nil },
+		ReadContext:   schema.NoopContext, DeleteContext: schema.NoopContext,
+		UpdateWithoutTimeout: func(ctx context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+			return diag.Errorf("setting %s: %v", d.Get("password"), m.clock.Sleep(ctx, 24*time.Hour))
+		},
+	}), nil, nil)
+	require.NoError(t, err)
+	created, err := r.Run(ctx, engine.State{}, "type = \"small\"\npassword = \"hunter1\"")
+	require.NoError(t, err)
+	began := m.clock.Now()
+	_, err = r.Run(ctx, created.State, "type = \"big\"\npassword = \"hunter2\"")
+	assert.ErrorContains(t, err, "setting (sensitive value): context deadline exceeded")
+	assert.Equal(t, 20*time.Minute, m.clock.Now().Sub(began), "the SDK's default, steps included")
 }

@@ -87,6 +87,8 @@ func (s *sdkUpdate[T]) update(ctx context.Context, d *schema.ResourceData, meta 
 			changed = append(changed, n.name)
 		}
 	}
+	ctx, cancel := clock.From(ctx).WithTimeout(ctx, d.Timeout(schema.TimeoutUpdate))
+	defer cancel()
 	dec, result, err := s.runSteps(ctx, d, meta)
 	diags, pending := diagnostics(result, err), changed
 	if dec != nil {
@@ -114,12 +116,17 @@ func (s *sdkUpdate[T]) update(ctx context.Context, d *schema.ResourceData, meta 
 	if diags = append(diags, read...); diags.HasError() {
 		s.keepSets(ctx, d)
 	}
+	if dec != nil { // the resource's own Read and Update quote the cloud too
+		for i := range diags {
+			for _, text := range []*string{&diags[i].Summary, &diags[i].Detail} {
+				*text = dec.root.redact(errors.New(*text)).Error()
+			}
+		}
+	}
 	return diags
 }
 
 func (s *sdkUpdate[T]) runSteps(ctx context.Context, d *schema.ResourceData, meta any) (*Decision, Result, error) {
-	ctx, cancel := clock.From(ctx).WithTimeout(ctx, d.Timeout(schema.TimeoutUpdate))
-	defer cancel()
 	req := Request{ID: d.Id(), Old: d.GetRawState(), New: s.planned(d), Config: d.GetRawConfig(), Meta: meta, applying: true}
 	req.suppressed = newSuppressors(s.resource, req).suppressed
 	dec, err := s.Decide(ctx, req)
@@ -132,7 +139,7 @@ func (s *sdkUpdate[T]) runSteps(ctx context.Context, d *schema.ResourceData, met
 		return err
 	})
 	if err != nil {
-		return nil, Result{}, dec.root.redact(err)
+		return dec, Result{Pending: topNames(dec.places())}, err
 	}
 	result, err := s.Update(ctx, machine, dec)
 	return dec, result, err

@@ -13,7 +13,8 @@ type Step[T Machine] struct {
 	For []string
 
 	// When, if set, must also hold. It must only look at the changes, whose new
-	// values may be unknown while Terraform plans.
+	// values may be unknown while Terraform plans. A change for which no step
+	// runs goes to the resource's own Update, or else is taken to need no call.
 	When func(Changes) bool
 
 	// After and Before name steps, or [Downtime]. The order holds through steps
@@ -29,7 +30,7 @@ type Step[T Machine] struct {
 
 	// Interrupts says that the step may restart or start the machine by itself.
 	// It then gets a stop only if Needs asks for one, and the power state is
-	// read again after it.
+	// read again after it. Do should wait until a restart has begun.
 	Interrupts bool
 
 	// Check, if set, runs before any step does, to fail while that is free.

@@ -29,8 +29,8 @@ type Sweep struct {
 	Before, After string
 	// Cloud returns a new, empty cloud whose calls go through f.
 	Cloud func(f *Faults) Cloud
-	// Irreversible names the steps that this update cannot undo. Leaving any
-	// other in place after a failure is a broken promise.
+	// Irreversible names the steps that this update cannot undo. After a failure
+	// they, and what ran before them, may stay in place; no other step may.
 	Irreversible []string
 	// Sample, if not zero, runs only that many single faults and as many pairs,
 	// the same ones each time.
@@ -93,6 +93,9 @@ func (s Sweep) Run(t testing.TB) SweepCount {
 		if o := try(single...); o.err != nil {
 			pairs = append(pairs, faultsFrom(single, o.calls)...)
 		}
+	}
+	if reports > 0 {
+		return count // pairs would only say it again
 	}
 	for _, pair := range s.sample(pairs) {
 		if reports == mostReports {
