@@ -118,6 +118,3 @@ func (r Rule) Path() string { return r.path }
 
 // Action returns the rule's action: None for a [Key] or a [Same].
 func (r Rule) Action() Action { return r.action }
-
-// prices reports whether the rule gives changes an action.
-func (r Rule) prices() bool { return r.key == "" && r.same == nil }

@@ -22,7 +22,8 @@ type settler struct {
 	// touched holds each key of the diff (true), and each prefix of one.
 	touched map[string]bool
 	// overlooked are the unknown values that the diff lacks: inside a block the
-	// SDK takes a change from zero to unknown for none.
+	// SDK takes a change from zero to unknown for none, as it does that of a
+	// computed set.
 	overlooked []cty.Path
 	read       map[*node]bool // see readable
 }
@@ -112,7 +113,7 @@ func (s *settler) settle(n *node, key string, old, plan cty.Value) cty.Value {
 	case s.has(key) && opaque:
 		return n.complete(plan)
 	case s.has(key):
-	case opaque && !n.canHide():
+	case opaque && (zero(old) || n.isSet()) && !n.canHide():
 		s.overlooked = append(s.overlooked, pathOf(key))
 		return n.complete(plan)
 	case n.kind == scalarKind && zero(old) && zero(plan) && zero(n.complete(plan)):
@@ -145,10 +146,10 @@ func (s *settler) settle(n *node, key string, old, plan cty.Value) cty.Value {
 	return n.collect(elems)
 }
 
-// canHide reports whether the author may have kept a change of n out of the diff.
+// canHide reports whether a suppressor may have kept a change of n out of the diff.
 func (n *node) canHide() bool {
 	suppresses := func(n *node) bool { return n.sdk != nil && n.sdk.DiffSuppressFunc != nil && n.same == nil }
-	return suppresses(n) || n.enclosing(suppresses) != nil || n.top().computed
+	return suppresses(n) || n.enclosing(suppresses) != nil
 }
 
 // pathOf converts a flattened key that leads through lists only.

@@ -22,7 +22,7 @@ func (a *propAttr) effective(old, config propValue) propValue {
 	case config.unknown:
 	case a.trait == "default" && !config.set:
 		return propValue{set: true, text: a.last()}
-	case a.trait == "computed" && config.text == "":
+	case a.trait == "computed" && config.text == "" && len(config.elems) == 0:
 		return old
 	case a.trait == "statefunc":
 		config.text = strings.ToLower(config.text)

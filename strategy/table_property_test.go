@@ -106,7 +106,7 @@ func (g propGen) fields(prefix string, depth int, anonymous bool) []*propAttr {
 		case depth < 2 && !anonymous && g.oneIn(2+depth):
 			a.kind, a.when = propPick(g, schema.TypeList, schema.TypeSet), propPick(g, "", "", "added", "removed")
 			a.keyed, a.eager = g.oneIn(2), false
-			a.single = !a.keyed && g.oneIn(3)
+			a.single, a.trait = !a.keyed && g.oneIn(3), propPick(g, "", "", "computed")
 			if a.keyed {
 				a.fields = []*propAttr{{name: "key", path: a.path + ".*.key", kind: schema.TypeString, base: propPick(g, strategy.Live, strategy.Stop, strategy.Replace)}}
 			}
@@ -274,6 +274,9 @@ func (g propGen) stored(a *propAttr, config propValue) propValue {
 		part := v.parts[f.name]
 		switch {
 		case f.fields != nil:
+			if f.trait == "computed" && len(part.elems) == 0 {
+				part = g.value(f)
+			}
 			part.elems = slices.Clone(part.elems)
 			for i, e := range part.elems {
 				part.elems[i] = g.stored(f, e)

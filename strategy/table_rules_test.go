@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/require"
@@ -305,4 +307,38 @@ func TestTableChangeLeadsToOtherAttributes(t *testing.T) {
 	rig.costs(t, strategy.Stop, tableLines(`disk { name = "a" }; disk { name = "b" }`), tableLines(`tags = {k = "v"}; disk { name = "b"; gb = 3 }`))
 	require.Equal(t, "test disk.*.gb b 3 true false map[k:v] 2 b true", saw)
 	rig.check(t, tableRow{"looking at an unknown leaves it undecided", `disk { name = "b" }`, `tags = unknown; disk { name = "b"; gb = 3 }`, strategy.Stop, "may be stopped"})
+}
+
+func TestTableRespelled(t *testing.T) {
+	type disk struct {
+		Name string `cty:"name"`
+		Kind string `cty:"kind"`
+	}
+	type spec struct {
+		Disks []disk `cty:"disk"`
+	}
+	d, err := tableOf(strategy.Key("disk", "name"), strategy.Same("disk.*.kind", diffsuppress.CaseInsensitive())).Bind(strategy.ShapeOf[spec]())
+	require.NoError(t, err)
+	paths, err := d.Respelled(strategy.Between(
+		spec{[]disk{{"respelled", "x"}, {"changed", "x"}, {"moved", "x"}}},
+		spec{[]disk{{"respelled", "X"}, {"changed", "y"}, {"added", "X"}, {"moved", "X"}}}))
+	require.NoError(t, err)
+	require.Len(t, paths, 1)
+	require.True(t, paths[0].Equals(cty.GetAttrPath("disk").IndexInt(0).GetAttr("kind")), "%#v", paths)
+}
+
+func TestTableWrapReadsAgainAfterAFailedUpdate(t *testing.T) {
+	r := tableResource(tableFields{"hosts": tableStrings(schema.TypeSet)})
+	ctx, interrupt := context.WithCancel(t.Context())
+	r.UpdateContext = func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
+		interrupt()
+		return diag.Errorf("interrupted")
+	}
+	r.ReadContext = func(ctx context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+		return diag.FromErr(errors.Join(ctx.Err(), d.Set("hosts", []string{"true"})))
+	}
+	rig := newTableRig(t, tableOf(), r, nil)
+	result, err := rig.Apply(ctx, rig.plan(t, `hosts = ["old"]`, `hosts = ["planned"]`).Plan)
+	require.ErrorContains(t, err, "interrupted")
+	require.Equal(t, []string{"true"}, strategy.As[[]string](result.State.Get("hosts")))
 }

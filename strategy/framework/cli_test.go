@@ -84,6 +84,16 @@ func TestOneTableDrivesBothThroughTheCLI(t *testing.T) {
 	w.RequireEmptyPlan()
 }
 
+func TestTheCLIAcceptsARespelledSetOfBlocks(t *testing.T) {
+	t.Parallel()
+	w := clitest.Serve(t, func() tfprotov5.ProviderServer { return serve(framework.WithTable(newServer, serverTable()), nil) })
+	const config = `resource "inplace_server" "a" { rule { host = %q }; disk { name = %[1]q } }`
+	w.Config(lines(fmt.Sprintf(config, "a")))
+	w.MustApply()
+	w.Config(lines(fmt.Sprintf(config, "A")))
+	w.RequireEmptyPlan()
+}
+
 func TestPlannerThroughTheCLI(t *testing.T) {
 	t.Parallel()
 	m, newResource := planned()

@@ -53,6 +53,9 @@ func (w *wrapped) keepSpellings(req resource.ModifyPlanRequest, resp *resource.M
 	// Something really changes. Keep a whole atom or none of it, and no set whose
 	// computed parts the update may alter.
 	paths = slices.DeleteFunc(paths, func(p cty.Path) bool { return !at(planned, p).IsWhollyKnown() })
+	if len(paths) == 0 {
+		return nil
+	}
 	for i, p := range paths {
 		paths[i] = w.layout.atom(p)
 	}
@@ -109,7 +112,9 @@ func (w *wrapped) decide(ctx context.Context, req resource.ModifyPlanRequest, re
 			resp.RequiresReplace.Append(replacing(r, reason.Location))
 		}
 	}
-	resp.Plan.Raw, err = fromCty(ctyedit.Unknown(r.New, dec.Recomputed), req.Plan.Raw.Type())
+	if len(dec.Recomputed) > 0 {
+		resp.Plan.Raw, err = fromCty(ctyedit.Unknown(r.New, dec.Recomputed), req.Plan.Raw.Type())
+	}
 	return err
 }
 

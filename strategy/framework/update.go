@@ -1,7 +1,6 @@
 package framework
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,9 +54,6 @@ func WithPlanner[T strategy.Machine](newResource func() resource.Resource, p str
 			return nil, err
 		}
 		result, err := updater.Update(ctx, machine, dec)
-		// No step is for the power state, so none reports it as left to do.
-		desired := p.Table.Power.Desired
-		result.Pending = append(result.Pending, cmp.Or(p.Table.Names[desired], desired))
 		return &result, err
 	}
 	return b.newResource
