@@ -108,7 +108,7 @@ func (vm *Instance) writeTo(ctx context.Context, target Ref, r request) error {
 	if err != nil {
 		return err
 	}
-	vm.operation, vm.pollErrors = op, 0
+	vm.operation, vm.target, vm.pollErrors = op, target, 0
 	if err := strategy.Wait(ctx, vm.poll); err != nil {
 		return fmt.Errorf("waiting for operation %s: %w", op.Name, err)
 	}
@@ -145,7 +145,7 @@ func (vm *Instance) poll(ctx context.Context) (bool, error) {
 	}
 	held, cancel := clock.From(ctx).WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	op, err := vm.api.WaitOperation(held, vm.ref.named(vm.operation.Name))
+	op, err := vm.api.WaitOperation(held, vm.target.named(vm.operation.Name))
 	switch {
 	case err == nil:
 		vm.operation, vm.pollErrors = op, 0

@@ -3,6 +3,8 @@ package gce
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -25,6 +27,10 @@ func (vm *Instance) Create(ctx context.Context, spec *compute.Instance) (created
 	power := cmp.Or(powers[strings.ToUpper(spec.Status)], strategy.Running)
 	if err := vm.complete(ctx, spec); err != nil {
 		return false, err
+	}
+	// If the reply to the insert is lost, whatever has the name is taken for ours.
+	if _, err := vm.get(ctx); statusOf(err) != http.StatusNotFound {
+		return false, cmp.Or(err, fmt.Errorf("%s already exists", vm.ref))
 	}
 	vm.operation = nil
 	if err := vm.write(ctx, with(vm.api.Insert, spec)); err != nil {

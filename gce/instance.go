@@ -24,6 +24,7 @@ type Instance struct {
 	ref Ref
 
 	operation  *compute.Operation // the latest, which may not have ended
+	target     Ref                // of that operation
 	pollErrors int
 	types      map[string]*compute.MachineType
 	attempts   map[string]*attempt // by the name of the step

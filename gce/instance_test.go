@@ -71,7 +71,10 @@ func TestCreateSaysWhetherItLeftAnInstance(t *testing.T) {
 		{"no such image", "cos-cloud/debian-12-bookworm-v1", func(w *world) { w.cloud.Inject(gcetest.Fault{Status: 404}) }, false, "no image or family"},
 		{"images may not be read", "debian-12", func(w *world) { w.cloud.Inject(gcetest.Fault{Status: 403}) }, false, "looking for the image"},
 		{"sold out", "debian-12", func(w *world) { w.cloud.SetSoldOut("n2-standard-2", true) }, false, "ZONE_RESOURCE_POOL_EXHAUSTED"},
-		{"someone else has the name", "debian-12", func(w *world) { _, _ = w.instance().Create(w.ctx, spec("debian-12")) }, false, "already exists"},
+		{"someone else has the name", "debian-12", func(w *world) {
+			_, _ = w.instance().Create(w.ctx, spec("debian-12"))
+			w.cloud.Inject(gcetest.Fault{Action: "instances.insert", Status: 503})
+		}, false, "already exists"},
 		{"every reply is lost", "debian-12", func(w *world) {
 			w.cloud.Inject(gcetest.Fault{Action: "instances.insert", Mode: gcetest.LoseReply, Status: 503})
 		}, true, "503"},

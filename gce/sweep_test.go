@@ -2,6 +2,7 @@ package gce_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"net/http"
 	"strings"
@@ -17,13 +18,14 @@ import (
 	"github.com/inplace/inplace/strategy/strategytest"
 )
 
-func sweepCloud(found strategy.Power) func(*strategytest.Faults) strategytest.Cloud {
+var sample = flag.Int("sample", 1, "how many single faults, and pairs, each sweep of TestSweep runs")
+
+// sweepCloud returns clouds whose operations take d.
+func sweepCloud(found strategy.Power, d time.Duration) func(*strategytest.Faults) strategytest.Cloud {
 	reply := func(status int, reason string) strategytest.Reply {
 		return strategytest.Reply{Status: status, Body: fmt.Sprintf(`{"error":{"code":%d,"message":"injected","errors":[{"reason":%q,"message":"injected"}]}}`, status, reason)}
 	}
 	return func(f *strategytest.Faults) strategytest.Cloud {
-		// Each operation outlasts its first poll.
-		const d = time.Millisecond
 		var lead time.Duration
 		now := func() time.Time { return f.Now().Add(lead) }
 		cloud := gcetest.New(gcetest.Options{Now: now, PinPlatform: true, StopTime: d, StartTime: d, OperationTime: d})
@@ -50,7 +52,8 @@ func sweepCloud(found strategy.Power) func(*strategytest.Faults) strategytest.Cl
 type sweptChange struct {
 	name          string
 	before, after parts
-	alone         bool // another row changes the same attribute in "all together"
+	takes         time.Duration // if set, each operation outlasts its first poll
+	alone         bool          // another row changes the same attribute in "all together"
 }
 
 func sweptChanges() []sweptChange {
@@ -64,6 +67,7 @@ func sweptChanges() []sweptChange {
 		{name: "properties", after: parts{`description = "d"`, `can_ip_forward = true`}},
 		{name: "resource policies", before: parts{`resource_policies = ["a"]`}, after: parts{`resource_policies = ["b"]`}},
 		{name: "series", after: parts{n1}},
+		{name: "slow resize", after: parts{machine("n2-standard-4")}, takes: time.Millisecond, alone: true},
 		{name: "platform", after: parts{platform("Intel Ice Lake")}, alone: true},
 		{name: "series and GPUs", before: parts{machine("e2-small")}, after: parts{n1, gpus(t4, "1")}, alone: true},
 		{name: "GPUs", before: parts{n1, gpus(t4, "1")}, after: parts{n1, gpus(t4, "2")}, alone: true},
@@ -100,19 +104,13 @@ func sweptChanges() []sweptChange {
 
 func TestSweep(t *testing.T) {
 	t.Parallel()
-	for _, c := range sweptChanges() {
-		for found, other := range map[strategy.Power]string{strategy.Running: "TERMINATED", strategy.Stopped: "RUNNING"} {
-			if c.name == "labels" { // once: a change of power alone
-				t.Run("desired status from "+string(found), func(t *testing.T) {
-					t.Parallel()
-					strategytest.Sweep{Resource: example(), Before: config(), After: config(status(other)), Cloud: sweepCloud(found), Sample: sweepsize.Sample(1)}.Run(t)
-				})
-			}
+	for found, other := range map[strategy.Power]string{strategy.Running: "TERMINATED", strategy.Stopped: "RUNNING"} {
+		for _, c := range append(sweptChanges(), sweptChange{name: "desired status", after: parts{status(other)}}) {
 			t.Run(c.name+" from "+string(found), func(t *testing.T) {
 				t.Parallel()
 				strategytest.Sweep{
-					Resource: example(), Before: config(c.before...), After: config(c.after...), Cloud: sweepCloud(found),
-					Irreversible: []string{"grow boot disk"}, Sample: sweepsize.Sample(1),
+					Resource: example(), Before: config(c.before...), After: config(c.after...), Cloud: sweepCloud(found, c.takes),
+					Irreversible: []string{"grow boot disk"}, Sample: sweepsize.Sample(*sample),
 				}.Run(t)
 			})
 		}
@@ -141,7 +139,7 @@ func TestTheSweepNoticesAMissingUndo(t *testing.T) {
 		}
 		resource := planner.MustAttach(server())
 		r := &recorder{TB: t}
-		strategytest.Sweep{Resource: resource, Before: `size = "n2-standard-2"`, After: `size = "e2-small"`, Cloud: sweepCloud(strategy.Running), Sample: 12}.Run(r)
+		strategytest.Sweep{Resource: resource, Before: `size = "n2-standard-2"`, After: `size = "e2-small"`, Cloud: sweepCloud(strategy.Running, 0)}.Run(r)
 		assert.Contains(t, strings.Join(r.errors, "\n"), want)
 	}
 }
