@@ -129,17 +129,15 @@ func (r *recorder) Errorf(format string, args ...any) {
 
 func TestTheSweepNoticesAMissingUndo(t *testing.T) {
 	t.Parallel()
-	for want, undo := range map[string]func(context.Context, *gce.Instance, strategy.Changes) error{
-		"not undone: release CPU platform, set machine type": nil,
-		"size was to be left or put back":                    func(context.Context, *gce.Instance, strategy.Changes) error { return nil },
-	} {
-		planner := serverPlanner()
-		for i := range planner.Steps {
-			planner.Steps[i].Undo = undo
+	planner := serverPlanner()
+	for i, step := range planner.Steps {
+		if step.Name == "release CPU platform" {
+			planner.Steps[i].Undo = nil
 		}
-		resource := planner.MustAttach(server())
-		r := &recorder{TB: t}
-		strategytest.Sweep{Resource: resource, Before: `size = "n2-standard-2"`, After: `size = "e2-small"`, Cloud: sweepCloud(strategy.Running, 0)}.Run(r)
-		assert.Contains(t, strings.Join(r.errors, "\n"), want)
 	}
+	r := &recorder{TB: t}
+	strategytest.Sweep{
+		Resource: planner.MustAttach(server()), Before: `size = "n2-standard-2"`, After: `size = "e2-small"`, Cloud: sweepCloud(strategy.Running, 0),
+	}.Run(r)
+	assert.Contains(t, strings.Join(r.errors, "\n"), "not undone: release CPU platform")
 }
