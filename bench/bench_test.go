@@ -71,7 +71,8 @@ func BenchmarkNoAllocation(b *testing.B) {
 	}
 }
 
-// BenchmarkDocumentGrowth goes from 100 KB to 1 MB.
+// BenchmarkDocumentGrowth goes from 100 KB to 1 MB, which is where a document
+// outgrows the processor's nearer caches, and for JSON from there to 10 MB too.
 func BenchmarkDocumentGrowth(b *testing.B) {
 	for _, c := range []struct {
 		name string
@@ -85,13 +86,14 @@ func BenchmarkDocumentGrowth(b *testing.B) {
 		{"YAML", diffsuppress.YAML(), yamlList},
 		{"XML", diffsuppress.XML(), xmlList},
 	} {
-		b.Run(c.name, func(b *testing.B) {
-			sized := func(size int) func() bool {
-				old, new := c.g.pair(size)
-				return call(c.e.Suppress, old, new)
-			}
-			grow(b, sized(100_000), sized(1_000_000))
-		})
+		sized := func(size int) func() bool {
+			old, new := c.g.pair(size)
+			return call(c.e.Suppress, old, new)
+		}
+		b.Run(c.name, func(b *testing.B) { grow(b, sized(100_000), sized(1_000_000)) })
+		if c.e.String() == "JSON" {
+			b.Run(c.name+"To10MB", func(b *testing.B) { grow(b, sized(1_000_000), sized(10_000_000)) })
+		}
 	}
 }
 

@@ -3,12 +3,13 @@ package bench
 import (
 	"runtime"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 )
 
-// measure returns the median nanoseconds of each function, taking turns between them.
-// Each must report true, so that a quick wrong answer cannot pass for speed.
+// measure returns the median CPU nanoseconds of each function, taking turns between
+// them. Each must report true, so that a quick wrong answer cannot pass for speed.
 func measure(b *testing.B, fs ...func() bool) []float64 {
 	b.Helper()
 	const (
@@ -16,13 +17,13 @@ func measure(b *testing.B, fs ...func() bool) []float64 {
 		rounds    = 7
 	)
 	batch := func(f func() bool, n int) float64 {
-		start := time.Now()
+		start := cpuTime(b)
 		for range n {
 			if !f() {
 				b.Fatal("wrong answer")
 			}
 		}
-		return float64(time.Since(start)) / float64(n)
+		return float64(cpuTime(b)-start) / float64(n)
 	}
 	sizes, samples := make([]int, len(fs)), make([][]float64, len(fs))
 	for i, f := range fs {
@@ -46,6 +47,16 @@ func measure(b *testing.B, fs ...func() bool) []float64 {
 	}
 	b.ReportMetric(medians[0], "ns/op")
 	return medians
+}
+
+// cpuTime is what this process has used, garbage collection included. Unlike the
+// clock, it does not run while another process has the core.
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // race reports the time of ours, and how many times as fast as peer it is.
