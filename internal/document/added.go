@@ -60,8 +60,21 @@ func (c *coverage) covers(a, b value, at *scope) bool {
 	return true
 }
 
+// without returns the items that are left when each of others takes one like it.
+func without(items, others []value) []value {
+	count := make(map[string]int, len(others))
+	for _, v := range others {
+		count[string(v)]++
+	}
+	return slices.DeleteFunc(slices.Clone(items), func(v value) bool {
+		count[string(v)]--
+		return count[string(v)] >= 0
+	})
+}
+
 // coversInAnyOrder is greedy, so it may miss a pairing but never invents one.
 func (c *coverage) coversInAnyOrder(old, new []value, at *scope) bool {
+	old, new = without(old, new), without(new, old)
 	// The larger element says more, so it chooses first.
 	slices.SortStableFunc(new, func(a, b value) int { return len(b) - len(a) })
 	for _, want := range new {

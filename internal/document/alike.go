@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/valyala/fastjson"
 )
@@ -19,6 +20,8 @@ func (f *Format) equalJSON(old, new string) bool {
 				b.suspect = b.suspect || a.suspect
 				return
 			}
+			// A form is a little longer than compact text; growing it by steps would copy it five times.
+			a.buf, b.buf = slices.Grow(a.buf, len(old)+len(old)/4), slices.Grow(b.buf, len(new)+len(new)/4)
 			f.walk(a, x, f.rules)
 			f.walk(b, y, f.rules)
 		})

@@ -12,7 +12,6 @@ import (
 // less those that are dropped. Any fixed order will do, and by digest of the key
 // is the cheapest: it sorts integers, and in linear time.
 func (w *writer) arrange(k kind, start int, items []item) {
-	source := append(w.scratch[:0], w.buf[start:]...)
 	unordered := k == kindMap || !w.verbatim && (k == kindBag || k == kindSet)
 	// An entry of order is a digest above an index into items.
 	order := slices.Grow(w.order[:0], len(items))[:len(items)]
@@ -22,11 +21,16 @@ func (w *writer) arrange(k kind, start int, items []item) {
 			order[i] |= uint64(digest(first(w.buf[it.start:]))) << 32
 		}
 	}
-	w.scratch, w.order = source, order
+	w.order = order
 	if unordered {
 		order = w.sort(order)
 	}
+	if inPlace(order, items, unordered) {
+		return
+	}
 
+	source := append(w.scratch[:0], w.buf[start:]...)
+	w.scratch = source
 	key := func(entry uint64) value { return first(source[int(items[uint32(entry)].start)-start:]) }
 	buf := w.buf[:start]
 	for len(order) > 0 {
@@ -49,6 +53,16 @@ func (w *writer) arrange(k kind, start int, items []item) {
 		order = order[n:]
 	}
 	w.buf = buf
+}
+
+// inPlace reports whether order surely neither moves nor drops an item.
+func inPlace(order []uint64, items []item, unordered bool) bool {
+	for i, entry := range order {
+		if int(uint32(entry)) != i || items[i].dropped || unordered && i > 0 && entry>>32 == order[i-1]>>32 {
+			return false
+		}
+	}
+	return true
 }
 
 // sort orders entries by their digests, with a radix sort if there are many.

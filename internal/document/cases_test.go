@@ -128,6 +128,20 @@ func TestServerAdded(t *testing.T) {
 }
 
 var yamlRows = []row{
+	{"a bare tag makes a string", `! 1`, `1`, differ},
+	{"a bare tag after an anchor", "a: &x !\n  true", `a: true`, differ},
+	{"a bare tag on nothing", `a: !`, `a: null`, differ},
+	{"a bare tag written verbatim", `[!<!> 1]`, `[1]`, differ},
+	{"a bare tag on a merge key", `{! <<: {b: 1}}`, `{b: 1}`, differ},
+	{"a bare tag in a later document", "a\n--- ! 1", "a\n--- 1", differ},
+	{"an exclamation mark in text is no tag", "a: | # ! b\n  if ! c\nd: e ! f", `{a: "if ! c\n", d: e ! f}`, same},
+	{"nor is the handle in a directive", "%TAG ! tag:a,2000:\n---\n!x 1", "!<tag:a,2000:x> 1", same},
+	{"the lines of a script are not folded", "#!/bin/sh\necho a\nreboot", "#!/bin/sh\necho a reboot", differ},
+	{"nor those of a boot hook", "#cloud-boothook\necho a\nreboot", "#cloud-boothook\necho a reboot", differ},
+	{"an include list is not folded", "#include\nhttp://a\nhttp://b", "#include\nhttp://a http://b", differ},
+	{"a template's comments are live", "## template: jinja\n#{% if a %}\nb: 1\n#{% endif %}", "## template: jinja\n#{% if c %}\nb: 1\n#{% endif %}", differ},
+	{"cloud-init finds its header after a blank line", "\n#cloud-config\na: 1", "a: 1", differ},
+	{"and in any letter case", "#Cloud-Config\na: 1", "a: 1", differ},
 	{"style, order and comments", "a: 1\nb: [x, z]\n", "# note\n---\nb:\n  - 'x'\n  - \"z\"\na: 1", same},
 	{"CRLF and a byte-order mark", "a: |\n  x\n  z\n", "\uFEFFa: |\r\n  x\r\n  z\r\n", same},
 	{"what yamlencode writes", "v: 1.2.3\nip: 10.0.0.1\nm: 5Gi", `{"v": "1.2.3", "ip": "10.0.0.1", "m": "5Gi"}`, same},
@@ -172,6 +186,12 @@ func TestYAML(t *testing.T) { check(t, diffsuppress.YAML(), yamlRows) }
 const xsi = ` xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"`
 
 var xmlRows = []row{
+	{"the version is part of the declaration", "<?xml version='1.1' encoding='UTF-8'?>\n<a/>", `<a></a>`, same},
+	{"references to surrogates are not characters", `<a>&#55357;&#56832;</a>`, `<a>&#55357;&#56833;</a>`, differ},
+	{"nor in an attribute", `<a b="&#xD800;"/>`, `<a b="&#xd801;"/>`, differ},
+	{"a reference to a whole character", `<a>&#x1F600;</a>`, `<a>😀</a>`, same},
+	{"a bare name may be in the default namespace", `<s:e xmlns:s="s" xmlns="u" type="T"/>`, `<s:e xmlns:s="s" xmlns="v" type="T"/>`, differ},
+	{"other values are in none", `<s:e xmlns:s="s" xmlns="u" v="a b"/>`, `<e xmlns="s" v="a b"/>`, same},
 	{"declaration and indentation", "<a><b/><c>x</c></a>", "\uFEFF<?xml version=\"1.0\" encoding=\"utf-16\"?>\r\n<a>\r\n\t<b></b>\r\n\t<c>x</c>\r\n</a>\r\n", same},
 	{"attributes", `<a x="1" y="&lt;"/>`, "<a\n  y='&#60;'\n  x = '1' />", same},
 	{"CDATA", "<a>x &amp; z</a>", "<a>x <![CDATA[&]]> z</a>", same},
@@ -207,6 +227,8 @@ func TestXML(t *testing.T) { check(t, diffsuppress.XML(), xmlRows) }
 func statement(members string) string { return `{"Statement":{` + members + `}}` }
 
 var policyRows = []row{
+	{"an empty condition is none", statement(`"Condition":{}`), statement(``), same},
+	{"an empty operator is not", statement(`"Condition":{"Null":{}}`), statement(``), differ},
 	{"one or many", statement(`"Action":"a","NotResource":"r"`), `{"Statement":[{"Action":["a"],"NotResource":["r"]}]}`, same},
 	{"order of statements", `{"Statement":[{"Sid":"a"},{"Sid":"b"}]}`, `{"Statement":[{"Sid":"b"},{"Sid":"a"}]}`, same},
 	{"order and repeats of values", statement(`"Resource":["a","b","a"]`), statement(`"Resource":["b","a"]`), same},
@@ -287,7 +309,7 @@ func TestLimits(t *testing.T) {
 		{"JSON far past it", json, nest("[", "]", 1<<20), differ},
 		{"JSON of several MB", json, "[" + strings.Repeat(`"`+big[:100]+`",`, 50_000) + "1]", same},
 		{"JSON with too many values", json, "[" + strings.Repeat("1,", document.MaxValues) + "1]", differ},
-		{"past the limit of size", json, `"` + strings.Repeat("x", diffsuppress.MaxSize) + `"`, differ},
+		{"past the limit of size", json, `"` + strings.Repeat("x", 32<<20) + `"`, differ},
 		{"YAML at the limit of depth", yaml, nest("[", "]", document.MaxDepth), same},
 		{"YAML past it", yaml, nest("{a: ", "}", document.MaxDepth+1), differ},
 		{"YAML far past it", yaml, nest("[", "]", 1<<20), differ},
@@ -302,4 +324,24 @@ func TestLimits(t *testing.T) {
 	} {
 		t.Run(c.reason, func(t *testing.T) { assert.Equal(t, c.want, c.e.Equal(c.text, c.text+"\n")) })
 	}
+}
+
+func TestServerAddedInALongUnorderedArray(t *testing.T) {
+	var config strings.Builder
+	for i := range 3000 {
+		fmt.Fprintf(&config, `{"k":%d},`, i)
+	}
+	text := "[" + config.String() + "0]"
+	added := diffsuppress.ServerAdded(diffsuppress.JSON(diffsuppress.UnorderedArrays()))
+	assert.True(t, added.Equal(strings.Replace(text, `"k":7}`, `"k":7,"x":1}`, 1), text), "elements that gained nothing need no trial")
+	assert.False(t, added.Equal(strings.Replace(text, `"k":7}`, `"k":8,"x":1}`, 1), text), "an element pairs once")
+}
+
+func TestTagDirectivesAreBounded(t *testing.T) {
+	var directives strings.Builder
+	for i := range 1001 {
+		fmt.Fprintf(&directives, "%%TAG !a%d! x\n", i)
+	}
+	difference, _ := diffsuppress.YAML().Difference(directives.String()+"--- a", "a")
+	assert.Contains(t, difference.Old, "too many %TAG directives")
 }

@@ -47,6 +47,7 @@ func (p policy) statement(v *fastjson.Value) {
 			p.jsonObject(v, p.principals)
 		case "Condition":
 			p.jsonObject(v, p.operator)
+			return v.Type() != fastjson.TypeObject || v.GetObject().Len() > 0
 		case "Sid":
 			p.plain(v)
 			return v.Type() != fastjson.TypeString || len(p.stringBytes(v)) > 0

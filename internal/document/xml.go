@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 )
 
 // XML returns the format of XML documents.
@@ -18,7 +21,14 @@ const (
 	schemaNamespace = "http://www.w3.org/2001/XMLSchema-instance"
 )
 
-var errRoot = errors.New("a document has one root element and no text around it")
+var (
+	errRoot = errors.New("a document has one root element and no text around it")
+
+	// The declaration is cut off unread: Terraform's strings are UTF-8 whatever it
+	// says, and the decoder would refuse version 1.1.
+	xmlDeclaration     = regexp.MustCompile(`^\s*<\?xml\s[^<>?]*\?>`)
+	characterReference = regexp.MustCompile(`&#(?:x([0-9a-fA-F]+)|([0-9]+));`)
+)
 
 // An xmlWriter resolves namespaces itself, as the decoder neither tells a
 // prefix that is not declared from a namespace nor shows what is in scope.
@@ -30,9 +40,11 @@ type xmlWriter struct {
 }
 
 func encodeXML(w *writer, text string, _ *scope) {
+	text = text[len(xmlDeclaration.FindString(text)):]
+	if refersToSurrogate(text) {
+		w.fail(errSurrogate)
+	}
 	x := xmlWriter{w, text, xml.NewDecoder(strings.NewReader(text)), map[string][]string{"xml": {xmlNamespace}}}
-	// Terraform's strings are UTF-8, whatever the declaration says.
-	x.decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	m, roots := w.open(kindStream), 0
 	for w.err == nil {
 		token, raw, err := x.next()
@@ -49,15 +61,32 @@ func encodeXML(w *writer, text string, _ *scope) {
 				w.fail(errRoot)
 			}
 		default:
-			if pi, ok := t.(xml.ProcInst); !ok || pi.Target != "xml" {
-				x.markup(raw)
-			}
+			x.markup(raw)
 		}
 	}
 	if roots != 1 {
 		w.fail(errRoot)
 	}
 	w.close(m)
+}
+
+// refersToSurrogate finds references such as "&#xD83D;", all of which the
+// decoder would read as one character.
+func refersToSurrogate(text string) bool {
+	for {
+		m := characterReference.FindStringSubmatchIndex(text)
+		if m == nil {
+			return false
+		}
+		digits, base := m[2:4], 16
+		if digits[0] < 0 {
+			digits, base = m[4:6], 10
+		}
+		if r, err := strconv.ParseInt(text[digits[0]:digits[1]], base, 32); err == nil && utf16.IsSurrogate(rune(r)) {
+			return true
+		}
+		text = text[m[1]:]
+	}
 }
 
 // next returns a token and its source text.
@@ -91,6 +120,10 @@ func (x *xmlWriter) element(e xml.StartElement, raw string, preserve bool) {
 		}
 	}
 
+	// A value such as type="T" may be a name in the default namespace, which
+	// then has to count even if the element's own name does not show it.
+	hiddenDefault := x.lookup("") != x.lookup(e.Name.Space)
+
 	m := x.open(kindElement)
 	writeScalar(x.writer, kindString, x.expand(e.Name, true))
 	attributes := x.open(kindMap)
@@ -103,7 +136,7 @@ func (x *xmlWriter) element(e xml.StartElement, raw string, preserve bool) {
 		}
 		name := x.expand(a.Name, false)
 		writeScalar(x.writer, kindString, "@"+name)
-		if name == "{"+schemaNamespace+"}type" && !strings.Contains(a.Value, ":") {
+		if name == "{"+schemaNamespace+"}type" && !strings.Contains(a.Value, ":") || hiddenDefault && isName(a.Value) {
 			a.Value = x.expand(xml.Name{Local: a.Value}, true)
 		}
 		if name == "{"+xmlNamespace+"}space" {
@@ -182,6 +215,8 @@ func (x *xmlWriter) text(s string) {
 	}
 	writeScalar(x.writer, kindString, s)
 }
+
+func isName(s string) bool { return s != "" && strings.TrimFunc(s, isNameRune) == "" }
 
 func isNameRune(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' || r == '_' || r == '.'

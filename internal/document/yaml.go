@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,12 +16,22 @@ import (
 // YAML returns the format of YAML streams, with the rules applied to each document.
 func YAML(rules []Rule) (*Format, error) { return (&Format{encode: encodeYAML}).withRules(rules) }
 
+// maxDirectives bounds %TAG lines, which the parser tries one against another.
+const maxDirectives = 1000
+
 var (
+	errDirectives = errors.New("too many %TAG directives")
 	errNoDocument = errors.New("no document")
 	errMerge      = errors.New("only mappings can be merged")
+	errScript     = errors.New("the first line marks a script or a template")
+	errBareTag    = errors.New(`parsers disagree about the tag "!"`)
 
-	// A first line that is a comment to YAML, but tells cloud-init what it is reading.
-	yamlHeader = regexp.MustCompile(`^(?:(?:#cloud-config|#!|## *template:).*\n)+`)
+	// First lines that are comments to YAML, but tell cloud-init what it is
+	// reading: its configuration, or something that only happens to parse as YAML.
+	yamlHeader  = regexp.MustCompile(`(?i)^\s*#cloud-config[^\r\n]*`)
+	otherHeader = regexp.MustCompile(`(?i)^\s*#(?:!|include|cloud-boothook|part-handler|upstart-job|ps1|# *template:)`)
+	// What would be the tag "!" if it stood before a value.
+	bareTag = regexp.MustCompile(`\B!(?:<(?:!|%21)>)?([\s\x{85}\x{2028}\x{2029}]|$)`)
 	// Numbers that YAML 1.1 and 1.2 read alike.
 	yamlInt   = regexp.MustCompile(`^[-+]?(?:0|[1-9][0-9]*)$`)
 	yamlFloat = regexp.MustCompile(`^[-+]?[0-9]+\.[0-9]*(?:[eE][-+][0-9]+)?$`)
@@ -40,6 +51,14 @@ func encodeYAML(w *writer, text string, at *scope) {
 		w.fail(errValues)
 		return
 	}
+	if strings.Count(text, "%TAG ")+strings.Count(text, "%TAG\t") > maxDirectives {
+		w.fail(errDirectives)
+		return
+	}
+	if otherHeader.MatchString(text) {
+		w.fail(errScript)
+		return
+	}
 	if header := yamlHeader.FindString(text); header != "" {
 		defer w.close(w.open(kindTagged))
 		writeScalar(w, kindString, strings.Join(strings.Fields(header), " "))
@@ -57,9 +76,31 @@ func encodeYAML(w *writer, text string, at *scope) {
 			w.fail(err)
 		case count == 0:
 			w.fail(errNoDocument)
+		case hasBareTag(text):
+			w.fail(errBareTag)
 		default:
 			w.close(m)
 			return
+		}
+	}
+}
+
+// hasBareTag reports whether a value in text has the tag "!". The parser keeps
+// no trace of that tag, so it is asked about a copy in which the tag has a name.
+func hasBareTag(text string) bool {
+	const name = "tag:bare"
+	if !strings.Contains(text, "!") || !bareTag.MatchString(text) {
+		return false
+	}
+	var tagged func(*yaml.Node) bool
+	tagged = func(n *yaml.Node) bool { return n.Tag == name || slices.ContainsFunc(n.Content, tagged) }
+	named := bareTag.ReplaceAllString(text, "!<"+name+">$1")
+	named = strings.ReplaceAll(named, "%TAG !<"+name+">", "%TAG !") // there it is a handle
+	decoder := yaml.NewDecoder(strings.NewReader(named))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); err != nil || tagged(&document) {
+			return !errors.Is(err, io.EOF)
 		}
 	}
 }
