@@ -56,11 +56,11 @@ func UnorderedBlocks(block *schema.Resource, fields map[string]Equivalence) sche
 // A block is empty if each attribute is unset or at its default: the value in
 // defaults (spelled as in state, a nested attribute named as in "retry.count"),
 // else its Default, else zero. A nested block may be missing or empty in turn.
-// What the server computes is not compared.
+// An attribute that only the server sets is not compared.
 func MissingBlock(block *schema.Resource, defaults map[string]string) schema.SchemaDiffSuppressFunc {
 	shape := newShape("MissingBlock", block, nil, defaults)
 	return shape.suppressor(func(state, config []cty.Value) bool {
-		return len(state)+len(config) == 1 && shape.empty(slices.Concat(state, config)[0])
+		return len(state)+len(config) == 1 && shape.empty(slices.Concat(state, config)[0], len(config) == 1)
 	})
 }
 
@@ -195,10 +195,15 @@ func (s *shape) leftOpen(block cty.Value) string {
 	return string(open)
 }
 
-func (s *shape) empty(block cty.Value) bool {
+func (s *shape) empty(block cty.Value, isConfig bool) bool {
 	for _, f := range s.fields {
 		v := f.value(block)
 		switch {
+		case v.IsNull() && isConfig && f.fallback != "":
+			// Left out, it asks for its Default, which may not be the server's.
+			if asked, _ := f.schema.DefaultValue(); asked != nil && f.planned(v) != f.fallback {
+				return false
+			}
 		case v.IsNull():
 		case v.Type().IsPrimitiveType():
 			unset := f.planned(cty.NullVal(v.Type()))
@@ -206,7 +211,7 @@ func (s *shape) empty(block cty.Value) bool {
 				return false
 			}
 		case f.block != nil && v.LengthInt() == 1:
-			if !f.block.empty(elements(v)[0]) {
+			if !f.block.empty(elements(v)[0], isConfig) {
 				return false
 			}
 		case v.LengthInt() > 0:

@@ -24,12 +24,14 @@ const maxPairwise = 1000
 // the collection, not on its Elem. It hides all of the collection's diff or
 // none, so a real change applies the configuration as written.
 //
-// In a list, how often an element occurs counts. In a set it does not: two
-// configured spellings of one element are that element. A map has no order, so
-// [Equivalence.Suppress] is all it needs.
+// In a list, how often an element occurs counts. In a set under an Equivalence
+// it does not: two configured spellings of one element are that element. A map
+// has no order, so [Equivalence.Suppress] is all it needs.
 //
-// A Comparer that is neither an Equivalence nor a [Reference] has to be tried
-// pair by pair, so with more than 1,000 respelled elements the diff shows.
+// Under any other Comparer, each configured element needs one of its own in
+// state. They are tried pair by pair, so with more than 1,000 respelled
+// elements the diff shows; a [Reference] without [NumberForName] tries only
+// those of the same name.
 func Unordered(c Comparer) schema.SchemaDiffSuppressFunc {
 	must(c != nil, "Unordered: the comparer is nil; Equivalence{} compares exact text")
 	relation, ok := c.(Relation)
@@ -55,7 +57,7 @@ func Unordered(c Comparer) schema.SchemaDiffSuppressFunc {
 			if e, ok := c.(Equivalence); ok {
 				return maps.Equal(tally(e, old, t.IsSetType()), tally(e, new, t.IsSetType()))
 			}
-			return pairUp(old, new, t.IsSetType(), relation.bucket, func(old, new string) bool {
+			return pairUp(old, new, relation.bucket, func(old, new string) bool {
 				return relation.equalAt(attribute, old, new, d)
 			})
 		})
@@ -83,10 +85,14 @@ func tally(e Equivalence, values []string, set bool) map[string]int {
 	return counts
 }
 
-// pairUp reports whether each old value can be given a new one of its own that
-// it satisfies. New values left over must, in a set, respell one of the old.
-// It is greedy, so it may miss a pairing but never invents one.
-func pairUp(old, new []string, set bool, bucket func(string) string, equal func(old, new string) bool) bool {
+// pairUp reports whether old and new values can be paired so that each old one
+// satisfies its new one. Two new values never share an old one, as under a
+// relation they need not mean the same. It is greedy, so it may miss a pairing
+// but never invents one.
+func pairUp(old, new []string, bucket func(string) string, equal func(old, new string) bool) bool {
+	if len(old) != len(new) {
+		return false
+	}
 	if bucket == nil {
 		bucket = func(string) string { return "" }
 	}
@@ -102,32 +108,30 @@ func pairUp(old, new []string, set bool, bucket func(string) string, equal func(
 			respelled = append(respelled, v)
 		}
 	}
-	all, free := map[string][]string{}, map[string][]string{}
+	free := map[string][]string{}
 	for _, v := range old {
-		b := bucket(v)
-		all[b] = append(all[b], v)
 		if unpaired[v] > 0 {
 			unpaired[v]--
+			b := bucket(v)
 			free[b] = append(free[b], v)
 		}
 	}
 	// The longer spelling says more, so it chooses first.
 	slices.SortStableFunc(respelled, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	tried, left := map[string]int{}, len(old)-len(new)+len(respelled)
-	for _, v := range respelled {
-		b := bucket(v)
-		if tried[b]++; tried[b] > maxPairwise {
-			return false
-		}
-		satisfies := func(old string) bool { return equal(old, v) }
-		if i := slices.IndexFunc(free[b], satisfies); i >= 0 {
-			free[b] = slices.Delete(free[b], i, i+1)
-			left--
-		} else if !set || !slices.ContainsFunc(all[b], satisfies) {
+	for _, candidates := range free {
+		if len(candidates) > maxPairwise {
 			return false
 		}
 	}
-	return left == 0
+	for _, v := range respelled {
+		b := bucket(v)
+		i := slices.IndexFunc(free[b], func(old string) bool { return equal(old, v) })
+		if i < 0 {
+			return false
+		}
+		free[b] = slices.Delete(free[b], i, i+1)
+	}
+	return true
 }
 
 // ServerKeys, on a map, keeps the keys that the server adds: those that are in

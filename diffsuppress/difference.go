@@ -53,8 +53,8 @@ func (e Equivalence) describe(s string) string {
 	switch {
 	case s == unknownPlaceholder:
 		return "(unknown)"
-	case len(s) > MaxSize:
-		return "(longer than " + strconv.Itoa(MaxSize) + " bytes)"
+	case len(s) > maxSize:
+		return "(longer than " + strconv.Itoa(maxSize) + " bytes)"
 	case e.canonical != nil && e.class(s)[0] == '!':
 		return quoted + " (unreadable as " + e.name + ")"
 	}

@@ -17,7 +17,7 @@
 // # When in doubt, the diff shows
 //
 // No helper hides an unknown value or anything on create. A value that does
-// not parse, or is longer than [MaxSize], equals only the identical text. A
+// not parse, or is longer than 32 MiB, equals only the identical text. A
 // comparison that loses information, such as ignoring a key, is always asked
 // for by name. A user's value never causes a panic; an author's mistake, such
 // as a nil function or a malformed path, panics at construction.

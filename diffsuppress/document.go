@@ -19,6 +19,9 @@ func JSON(options ...DocumentOption) Equivalence { return withOptions("JSON", do
 // counts, 1.0 is not 1, and a "#cloud-config" first line is not a mere comment.
 // An unquoted scalar that YAML 1.1 and 1.2 read differently (yes, 010, 1e3)
 // equals only the same spelling. Options apply to each document.
+//
+// A text equals only itself if it uses the bare tag "!", on which parsers
+// disagree, or starts as a script or a template does ("#!", "## template:").
 func YAML(options ...DocumentOption) Equivalence { return withOptions("YAML", document.YAML, options) }
 
 // XML compares XML documents, ignoring the declaration, indentation between
@@ -28,10 +31,10 @@ func YAML(options ...DocumentOption) Equivalence { return withOptions("YAML", do
 func XML() Equivalence { return ofFormat("XML", document.XML()) }
 
 // IAMPolicy compares AWS policies by their grammar. One value equals a list of
-// it; the order of statements and values, repeats, an empty Sid, and the letter
-// case of actions and condition keys do not count; a boolean or number in a
-// condition equals its quoted form. Everything else, unknown keys included, is
-// compared as by [JSON].
+// it; the order of statements and values, repeats, an empty Sid or Condition,
+// and the letter case of actions and of condition keys up to any "/" do not
+// count; a boolean or number in a condition equals its quoted form. Everything
+// else, unknown keys included, is compared as by [JSON].
 //
 // In a principal, an account id equals its root ARN in the partition "aws", and
 // in any others that are given, such as "aws-us-gov".

@@ -11,9 +11,9 @@ import (
 	"github.com/inplace/inplace/internal/document"
 )
 
-// MaxSize is the length in bytes of the longest value that is compared by
+// maxSize is the length in bytes of the longest value that is compared by
 // meaning. A longer one equals only the identical text.
-const MaxSize = 32 << 20
+const maxSize = 32 << 20
 
 // An Equivalence says which strings mean the same: those that have the same
 // canonical form. The zero Equivalence compares exact text.
@@ -103,7 +103,7 @@ func (e Equivalence) class(s string) string {
 }
 
 // opaque reports whether s is not to be looked into.
-func opaque(s string) bool { return len(s) > MaxSize || s == unknownPlaceholder }
+func opaque(s string) bool { return len(s) > maxSize || s == unknownPlaceholder }
 
 // must panics on an author's mistake.
 func must(ok bool, format string, args ...any) {

@@ -196,7 +196,7 @@ func TestDifferenceNamesTheCause(t *testing.T) {
 		`"::1" != "::2"`: "::2",
 		`"::1" != "::g" (unreadable as IP address)`: "::g",
 		`"::1" != (unknown)`:                        unknownPlaceholder,
-		`"::1" != (longer than 33554432 bytes)`:     strings.Repeat("1", ds.MaxSize+1),
+		`"::1" != (longer than 33554432 bytes)`:     strings.Repeat("1", 32<<20+1),
 	} {
 		d, _ := ds.IP().Difference("::1", new)
 		assert.Equal(t, want, d.String())

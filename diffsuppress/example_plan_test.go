@@ -131,8 +131,8 @@ func ExampleSiblingIsNot() {
 	// update
 }
 
-func ExampleSibling() {
-	caseless := diffsuppress.Sibling("engine", func(engine string) bool { return strings.HasPrefix(engine, "oracle") })
+func ExampleSiblingMatches() {
+	caseless := diffsuppress.SiblingMatches("engine", func(engine string) bool { return strings.HasPrefix(engine, "oracle") })
 	attributes := map[string]*schema.Schema{
 		"engine": {Type: schema.TypeString, Optional: true},
 		"database": {

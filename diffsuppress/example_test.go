@@ -371,8 +371,8 @@ func ExampleNumberForName() {
 	// false
 }
 
-func ExampleFoldCase() {
-	r := diffsuppress.Reference(diffsuppress.FoldCase())
+func ExampleIgnoreCase() {
+	r := diffsuppress.Reference(diffsuppress.IgnoreCase())
 	fmt.Println(r.Equal("/resourcegroups/shop/vaults/v", "/resourceGroups/Shop/vaults/v"))
 	fmt.Println(r.Equal("/resourcegroups/shop/vaults/v", "/resourceGroups/Test/vaults/v"))
 	// Output:

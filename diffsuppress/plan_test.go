@@ -227,7 +227,7 @@ func TestReferenceFilledFromSiblings(t *testing.T) {
 	r := driver(t, attributes{
 		"project": {Type: schema.TypeString, Optional: true, Computed: true}, "region": str(nil), "group": str(nil),
 		"v": str(ref), "all": strs(set, ds.Unordered(ds.Reference())), "nic": blocks(list, block(attributes{"v": str(ref)}), nil),
-		"azure": str(ds.Reference(ds.FoldCase(), ds.ScopedBy("resourceGroups", "group")).Suppress),
+		"azure": str(ds.Reference(ds.IgnoreCase(), ds.ScopedBy("resourceGroups", "group")).Suppress),
 	})
 	const queue, azure = `"arn:aws:sqs:eu-west-1:123456789012:q"`, `azure = "/resourcegroups/G/vaults/v"`
 	v := `v = "` + link + `"`

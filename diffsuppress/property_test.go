@@ -157,7 +157,7 @@ func FuzzReference(f *testing.F) {
 	for _, r := range referenceRows {
 		f.Add(r.old, r.new)
 	}
-	plain, lossy := ds.Reference(), ds.Reference(ds.FoldCase(), ds.IgnoreSegment("versions"), ds.NumberForName("projects"))
+	plain, lossy := ds.Reference(), ds.Reference(ds.IgnoreCase(), ds.IgnoreSegment("versions"), ds.NumberForName("projects"))
 	f.Fuzz(func(t *testing.T, old, new string) {
 		lossy.Equal(old, new)
 		if plain.Equal(old, new) && !strings.HasSuffix(old, strings.TrimPrefix(new, "/")) {
@@ -186,8 +186,8 @@ func TestRandomLists(t *testing.T) {
 			}
 			state, old := draw()
 			config, new := draw()
-			if _, oneWay := c.(ds.Relation); oneWay && strings.Count(state, `"`) > 2*len(old) {
-				continue // under a relation, two values in state are never one element
+			if _, oneWay := c.(ds.Relation); oneWay && strings.Count(state+config, `"`) > 2*(len(old)+len(new)) {
+				continue // under a relation, two values are never one element
 			}
 			expect(t, lists, planRow{"random", state, config, !slices.Equal(old, new)})
 		}

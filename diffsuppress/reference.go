@@ -33,7 +33,9 @@ func Reference(options ...ReferenceOption) Relation {
 		o.apply(r)
 	}
 	relation := OneWayWithSiblings("reference by name, path, link or ARN", r.match)
-	relation.bucket = r.lastName
+	if r.numbered == nil { // or else the last name may be a number on one side
+		relation.bucket = r.lastName
+	}
 	return relation
 }
 
@@ -67,8 +69,8 @@ func NumberForName(collection string) ReferenceOption {
 	return ReferenceOption{func(r *reference) { r.numbered = append(r.numbered, collection) }}
 }
 
-// FoldCase compares references in any letter case, as Azure does.
-func FoldCase() ReferenceOption {
+// IgnoreCase compares references in any letter case, as Azure does.
+func IgnoreCase() ReferenceOption {
 	return ReferenceOption{func(r *reference) { r.foldCase = true }}
 }
 

@@ -15,7 +15,7 @@ type Relation struct {
 }
 
 // Siblings returns the planned value of an attribute near the one being
-// compared, found as [Sibling] finds it. It returns "" if there is no such
+// compared, found as [SiblingMatches] finds it. It returns "" if there is no such
 // attribute or it is unset. Asking for one whose value is unknown makes the
 // diff show, whatever the caller goes on to answer.
 type Siblings func(name string) string

@@ -64,7 +64,7 @@ func TestRelations(t *testing.T) {
 		{ds.Relation{}, []relationRow{{"identical", "a", "a", match}, {"the zero value", "a", "A", differ}}},
 		{ds.Reference(), referenceRows},
 		{ds.Reference().Reverse(), []relationRow{{"a name in state", "default", link, match}, {"no longer a link", link, "default", differ}}},
-		{ds.Reference(ds.FoldCase()), []relationRow{{"Azure", "/subscriptions/s/resourceGroups/G", "/subscriptions/s/resourcegroups/g", match}}},
+		{ds.Reference(ds.IgnoreCase()), []relationRow{{"Azure", "/subscriptions/s/resourceGroups/G", "/subscriptions/s/resourcegroups/g", match}}},
 		{ds.Reference(afterVersion), []relationRow{
 			{"two hosts", link, "https://compute.googleapis.com/v1/" + network, match},
 			{"what the function refuses", link, "default", differ},

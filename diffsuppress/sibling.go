@@ -12,7 +12,7 @@ import (
 // with the given flattened key.
 type Condition func(key string, d *schema.ResourceData) bool
 
-// Sibling holds when test accepts the planned value of the attribute name. The
+// SiblingMatches holds when test accepts the planned value of the attribute name. The
 // attribute is looked for in the same block, then in each block around it;
 // name may go on into a block or map ("settings.0.tier", "rule.#"). A name
 // that starts with "/" is looked for at the top of the resource only. Use that
@@ -23,28 +23,28 @@ type Condition func(key string, d *schema.ResourceData) bool
 // as its Default, as its value in state if it is Computed, or else as the zero
 // of its type. The condition never holds if the value is unknown or the schema
 // has no such attribute.
-func Sibling(name string, test func(value string) bool) Condition {
-	must(name != "", "Sibling: the attribute name is empty")
-	must(test != nil, "Sibling(%q): the function is nil", name)
+func SiblingMatches(name string, test func(value string) bool) Condition {
+	must(name != "", "SiblingMatches: the attribute name is empty")
+	must(test != nil, "SiblingMatches(%q): the function is nil", name)
 	return func(key string, d *schema.ResourceData) bool {
 		value, is := readSibling(key, name, d)
 		return is == present && test(value)
 	}
 }
 
-// SiblingIs holds when the attribute name has one of the values. See [Sibling].
+// SiblingIs holds when the attribute name has one of the values. See [SiblingMatches].
 func SiblingIs(name string, values ...string) Condition {
 	must(len(values) > 0, "SiblingIs(%q): give at least one value", name)
 	values = slices.Clone(values)
-	return Sibling(name, func(v string) bool { return slices.Contains(values, v) })
+	return SiblingMatches(name, func(v string) bool { return slices.Contains(values, v) })
 }
 
 // SiblingIsNot holds when the attribute name is known to have none of the
-// values: SiblingIsNot("snapshot", "") holds when it is set. See [Sibling].
+// values: SiblingIsNot("snapshot", "") holds when it is set. See [SiblingMatches].
 func SiblingIsNot(name string, values ...string) Condition {
 	must(len(values) > 0, "SiblingIsNot(%q): give at least one value", name)
 	values = slices.Clone(values)
-	return Sibling(name, func(v string) bool { return !slices.Contains(values, v) })
+	return SiblingMatches(name, func(v string) bool { return !slices.Contains(values, v) })
 }
 
 // readSibling returns the planned value of the attribute name nearest to key.
@@ -63,7 +63,7 @@ func readSibling(key, name string, d *schema.ResourceData) (string, presence) {
 			continue
 		}
 		path := strings.TrimPrefix(block.key+"."+name, ".")
-		if _, is := lookup(d.GetRawConfig(), path); is == unknown {
+		if _, is := lookup(d.GetRawConfig(), path); is == unknown || inPartlyKnown(path, d) {
 			return "", unknown
 		}
 		if name == "id" && block.key == "" {
@@ -86,6 +86,19 @@ func readSibling(key, name string, d *schema.ResourceData) (string, presence) {
 	}
 	return "", absent
 }
+
+// inPartlyKnown reports whether key is an element or the count of a collection
+// that d.Get misreads because it holds an unknown value: any but a list of blocks.
+func inPartlyKnown(key string, d *schema.ResourceData) bool {
+	attribute := attributeKey(key, d)
+	return attribute != key && configured(d) && partlyKnown.get(d, attribute, func() bool {
+		v, is := lookup(d.GetRawConfig(), attribute)
+		t := v.Type()
+		return is == present && (!t.IsListType() || !t.ElementType().IsObjectType()) && !v.IsWhollyKnown()
+	})
+}
+
+var partlyKnown memo[bool]
 
 // plannedBlocks holds whole blocks as d.Get returns them. Asked for a single
 // attribute that has been taken out of the configuration, d.Get would answer

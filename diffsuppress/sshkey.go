@@ -4,46 +4,60 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // SSHPublicKey compares keys in authorized_keys form, ignoring comments, blank
 // lines, spacing and line wrapping. Options before a key, further keys and
-// their order count. A certificate equals only the identical text.
+// their order count, and so does a comment that holds another key or Compute
+// Engine's "google-ssh" expiry. A certificate equals only the identical text.
 func SSHPublicKey() Equivalence { return Canonical("SSH public keys", canonicalSSH) }
 
-// maxWrappedLines bounds the lines that one key may be wrapped over.
-const maxWrappedLines = 100
+// A wrapped key is read afresh at each of its lines, so it is bounded.
+const (
+	maxWrappedLines = 100
+	maxWrappedSize  = 16 << 10
+)
 
 func canonicalSSH(s string) (string, bool) {
-	var parts, pending []string
+	var parts []string
+	entry, wrapped := "", 0
 	for _, line := range lines(s) {
-		if line[0] == '#' && pending == nil {
+		if line[0] == '#' && entry == "" {
 			continue
 		}
-		if pending = append(pending, line); len(pending) > maxWrappedLines {
+		entry += line
+		if key, comment, ok := cutKey(entry); ok {
+			if slices.ContainsFunc(comment, func(word string) bool { return word == "google-ssh" || wholeKey(word) }) {
+				key = append(key, comment...)
+			}
+			parts, entry, wrapped = append(parts, join(key)), "", 0
+			continue
+		}
+		// With no whole key yet, the entry may go on in the next line.
+		if wrapped++; wrapped >= maxWrappedLines || len(entry) > maxWrappedSize {
 			return "", false
 		}
-		// If there is no whole key yet, it may go on in the next line.
-		if words := throughKey(strings.Join(pending, "")); words != nil {
-			parts, pending = append(parts, join(words)), nil
+		if sshFields[entry[strings.LastIndexAny(entry, " \t:")+1:]] > 0 {
+			entry += " " // it was wrapped at the space after the type
 		}
 	}
-	return join(parts), parts != nil && pending == nil
+	return join(parts), parts != nil && entry == ""
 }
 
 // sshWord is text between spaces, which an option may hold within quotes.
 var sshWord = regexp.MustCompile(`(?:"(?:\\"|[^"])*"|[^ \t])+`)
 
-// throughKey returns the options, type and key of an entry, or nil.
-func throughKey(entry string) []string {
-	words := sshWord.FindAllString(entry, 3)
-	for i := 1; i < len(words); i++ {
-		if wholeKey(words[i]) {
-			return words[:i+1]
+// cutKey splits the words of an entry after its options, type and key.
+func cutKey(entry string) (key, comment []string, ok bool) {
+	for i, span := range sshWord.FindAllStringIndex(entry, 3) {
+		word := entry[span[0]:span[1]]
+		if key = append(key, word); i > 0 && wholeKey(word) {
+			return key, strings.Fields(entry[span[1]:]), true
 		}
 	}
-	return nil
+	return nil, nil, false
 }
 
 // sshFields is how many length-prefixed fields each type of key has, its name

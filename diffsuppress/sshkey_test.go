@@ -49,3 +49,18 @@ func FuzzSSHPublicKey(f *testing.F) {
 		assert.Equal(t, wantOptions, options)
 	})
 }
+
+func TestSSHCommentsAndWrapping(t *testing.T) {
+	a, b, c := "ssh-ed25519 "+sshKey(1), "ssh-ed25519 "+sshKey(2), "ssh-ed25519 "+sshKey(3)
+	for _, row := range []struct {
+		reason, old, new string
+		equal            bool
+	}{
+		{"Compute Engine reads an expiry from the comment", a + ` google-ssh {"expireOn":"2030"}`, a + ` google-ssh {"expireOn":"2031"}`, false},
+		{"keys joined by spaces are further keys", a + " me " + b, a + " me " + c, false},
+		{"a line wrapped at the space", strings.Replace(a, " ", "\n", 1), a + " me", true},
+		{"a wrapped key past the limit", `command="` + strings.Repeat("x", 16<<10) + "\n\" " + a, `command="` + strings.Repeat("x", 16<<10) + `" ` + a, false},
+	} {
+		assert.Equal(t, row.equal, ds.SSHPublicKey().Equal(row.old, row.new), row.reason)
+	}
+}
