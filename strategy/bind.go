@@ -131,14 +131,16 @@ func (b *binder) topLevel(what, name string, w want, optional bool) *node {
 	if name == "" {
 		return nil
 	}
-	for _, pt := range b.patterns(what, []string{name}, optional) {
-		if pt.node.parent != b.root {
-			b.failf("%s: %s must be a top-level attribute", what, name)
-		}
-		b.report(what, w.check(pt.node), false)
-		return pt.node
+	found := b.patterns(what, []string{name}, optional)
+	if len(found) == 0 {
+		return nil
 	}
-	return nil
+	n := found[0].node
+	if n.parent != b.root {
+		b.failf("%s: %s must be a top-level attribute", what, name)
+	}
+	b.report(what, w.check(n), false)
+	return n
 }
 
 func (b *binder) bindNames() {

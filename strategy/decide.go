@@ -262,7 +262,7 @@ func (m match) reason(u unit) Reason {
 		r.Path = m.at.node.label()
 	}
 	if len(m.rule.only) > 0 && m.at == u.place {
-		r.Path = m.rule.pattern.String()
+		r.Path = m.rule.String()
 	}
 	if strings.Contains(r.Text, "{") {
 		r.Text = strings.NewReplacer("{old}", m.at.quote(m.at.old), "{new}", m.at.quote(m.at.new)).Replace(r.Text)

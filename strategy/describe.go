@@ -14,7 +14,7 @@ var plainValues = strings.NewReplacer("{old}", "the old value", "{new}", "the ne
 func (d *Decider) Markdown() string {
 	rules := slices.Clone(d.rules)
 	slices.SortStableFunc(rules, func(a, b *boundRule) int {
-		return cmp.Or(cmp.Compare(a.pattern.String(), b.pattern.String()), cmp.Compare(a.action, b.action))
+		return cmp.Or(cmp.Compare(a.String(), b.String()), cmp.Compare(a.action, b.action))
 	})
 	cell := strings.NewReplacer("|", `\|`, "\n", " ", "<", `\<`).Replace
 	var b strings.Builder
@@ -24,7 +24,7 @@ func (d *Decider) Markdown() string {
 		if r.depth != "" {
 			action += " (" + string(r.depth) + ")"
 		}
-		fmt.Fprintf(&b, "| `%s` | %s | %s | %s |\n", cell(r.pattern.String()), cell(r.when.text), action, cell(plainValues.Replace(r.reason)))
+		fmt.Fprintf(&b, "| `%s` | %s | %s | %s |\n", cell(r.String()), cell(r.when.text), action, cell(plainValues.Replace(r.reason)))
 	}
 	if d.table.Default != None {
 		fmt.Fprintf(&b, "| any other | | %v | |\n", d.table.Default)
@@ -69,7 +69,7 @@ func (d *Decider) Description(path string) string {
 		}
 		subject := "this"
 		if len(r.only) > 0 {
-			subject = "`" + r.pattern.String() + "`"
+			subject = "`" + r.String() + "`"
 		}
 		sentences = append(sentences, "Changing "+subject+" "+verbs[r.action]+when(r.when.text)+".")
 	}

@@ -121,14 +121,14 @@ func (s *settler) settle(n *node, key string, old, plan cty.Value) cty.Value {
 	case opaque, !isBlock, n.isSet(), !present(old), plan.IsNull():
 		return old
 	}
-	switch {
-	case n.kind == objectKind:
+	switch n.kind {
+	case objectKind:
 		fields := make(map[string]cty.Value, len(n.fields))
 		for _, f := range n.fields {
 			fields[f.name] = s.settle(f, key+"."+f.name, attribute(old, f), attribute(plan, f))
 		}
 		return cty.ObjectVal(fields)
-	case n.kind == mapKind:
+	case mapKind:
 		return s.settleMap(n, key, old, plan)
 	}
 	olds, plans := valuesOf(old), valuesOf(plan)
