@@ -12,16 +12,17 @@ import (
 // with the given flattened key.
 type Condition func(key string, d *schema.ResourceData) bool
 
-// SiblingMatches holds when test accepts the planned value of the attribute name. The
-// attribute is looked for in the same block, then in each block around it;
-// name may go on into a block or map ("settings.0.tier", "rule.#"). A name
+// SiblingMatches holds when test accepts the planned value of the attribute
+// name. The attribute is looked for in the same block, then in each block around
+// it; name may go on into a block or map ("settings.0.tier", "rule.#"). A name
 // that starts with "/" is looked for at the top of the resource only. Use that
 // on a collection of blocks, where an attribute of the same name inside a block
 // would otherwise answer for some of its keys.
 //
 // The value is spelled as in state ("true", "8080"). An unset attribute reads
 // as its Default, as its value in state if it is Computed, or else as the zero
-// of its type. The condition never holds if the value is unknown or the schema
+// of its type. The condition never holds if the value is unknown, if it is an
+// element or the count of a collection with an unknown element, or if the schema
 // has no such attribute.
 func SiblingMatches(name string, test func(value string) bool) Condition {
 	must(name != "", "SiblingMatches: the attribute name is empty")
