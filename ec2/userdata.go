@@ -128,8 +128,16 @@ var userData = setting[string]{
 		return string(data)
 	},
 	write: func(ctx context.Context, i *Instance, _, to string) error {
-		return i.modify(ctx, sdk.ModifyInstanceAttributeInput{UserData: &types.BlobAttributeValue{Value: []byte(to)}})
+		var in sdk.ModifyInstanceAttributeInput
+		allocate(&in.UserData).Value = []byte(to)
+		return i.modify(ctx, in)
 	},
+}
+
+// allocate fills a field whose type has another name in newer versions of the SDK.
+func allocate[T any](field **T) *T {
+	*field = new(T)
+	return *field
 }
 
 func isText(s string) bool {

@@ -112,9 +112,9 @@ func TestChanges(t *testing.T) {
 	nic := &want.Interfaces[0]
 
 	want.UserData = []byte("test")
-	set(ec2.ModifyInstanceAttributeInput{UserData: &types.BlobAttributeValue{Value: []byte("test")}})
+	set(withUserData("test"))
 	want.UserData = nil
-	set(ec2.ModifyInstanceAttributeInput{UserData: &types.BlobAttributeValue{Value: []byte{}}})
+	set(withUserData(""))
 	assert.Nil(t, w.attribute("userData").UserData.Value)
 	want.EBSOptimized = true
 	set(ec2.ModifyInstanceAttributeInput{EbsOptimized: on})
@@ -283,3 +283,12 @@ func TestTags(t *testing.T) {
 	require.Len(t, left, 1, "naming no tag deletes all of the user's")
 	assert.Equal(t, "aws:autoscaling:groupName", *left[0].Key)
 }
+
+// withUserData does not name the field's type, which newer SDKs have changed.
+func withUserData(data string) (in ec2.ModifyInstanceAttributeInput) {
+	in.UserData = fresh(in.UserData)
+	in.UserData.Value = []byte(data)
+	return in
+}
+
+func fresh[T any](*T) *T { return new(T) }
