@@ -128,6 +128,7 @@ func faulty() *schema.Resource {
 			"peer":   optional(schema.TypeSet, each(text(hiding(strings.EqualFold), validated(validation.IsIPAddress)))),
 			"cipher": text(hiding(always), described("Also takes aes256."), func(s *schema.Schema) { s.Default = "aes128" },
 				validated(validation.StringMatch(regexp.MustCompile(`^aes\d+$`), "no such cipher"))),
+			"zone":    text(hiding(always), validated(validation.StringMatch(regexp.MustCompile(`\.$`), "needs a final dot"))),
 			"tier":    text(described("The tier. Defaults to `standard`.")),
 			"timeout": optional(schema.TypeInt, described("Default is 30 seconds.")),
 			"address": text(forceNew, described("If omitted, an address is assigned.")),
@@ -159,6 +160,7 @@ func TestAuditFindsEachClass(t *testing.T) {
 		"docs":        strategytest.HashDisagrees,
 		"peer":        strategytest.HashDisagrees,
 		"cipher":      strategytest.SuppressesAll,
+		"zone":        strategytest.SuppressesAll,
 		"tier":        strategytest.ServerDefault,
 		"timeout":     strategytest.ServerDefault,
 		"address":     strategytest.ServerDefault,
@@ -367,7 +369,8 @@ func TestAuditKeepsTheSDKsLogOutOfItsReport(t *testing.T) {
 	defer log.SetOutput(log.Writer())
 	var logged strings.Builder
 	log.SetOutput(&logged)
-	strategytest.Findings(untouchable(t, &schema.Resource{Schema: fields{"a": text(hiding(strings.EqualFold))}}, true))
+	noisy := optional(schema.TypeList, of(fields{"a": text()}), hiding(func(_, new string) bool { return new == "" }))
+	strategytest.Findings(untouchable(t, &schema.Resource{Schema: fields{"a": noisy}}, true))
 	log.Print("afterwards")
 	require.Equal(t, 1, strings.Count(logged.String(), "\n"), logged.String())
 }

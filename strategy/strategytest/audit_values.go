@@ -27,6 +27,8 @@ var formats = [][]string{
 	{"2001:db8::1", "2001:db8::2", "2001:0DB8:0::1"},
 	{"2001:db8::/64", "2001:db9::/48", "2001:0DB8:0::/64"},
 	{"a.example.com", "b.example.org", "a.example.com."},
+	{"a.example.com.", "b.example.org."},
+	{"v1", "v2"},
 	{"https://example.com/a", "https://example.org/b", "https://example.com/a/"},
 	{"a@example.com", "b@example.org"},
 	{"1h", "5m", "60m"},
