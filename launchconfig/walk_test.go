@@ -94,12 +94,12 @@ var dials = [][]setting{
 
 func TestRandomWalk(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(4) {
+	for seed := range uint64(2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			random, w, chosen := rand.New(rand.NewPCG(seed, 0)), newWorld(t), make([]int, len(dials))
 			var before launched
-			for step := range 30 {
+			for step := range 40 {
 				for range 1 + random.IntN(2) {
 					i := random.IntN(len(dials))
 					chosen[i] = random.IntN(len(dials[i]))
