@@ -15,7 +15,7 @@ lint:
 	scripts/golangci-lint run ./...
 	cd bench && go vet ./... && ../scripts/golangci-lint run ./...
 
-# Every fault and every pair of faults; "make test" runs a sample of them.
+# The fault sweeps, of which "make test" runs a sample.
 sweep:
 	scripts/sweep
 

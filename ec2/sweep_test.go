@@ -72,7 +72,7 @@ func TestSweep(t *testing.T) {
 	for n, c := range changes {
 		for m, found := range []strategy.Power{strategy.Running, strategy.Stopped} {
 			// A sample takes the power states in turn.
-			if sampled := sweepsize.Sample(1) > 0 && n > 0; c.name == protected && m > 0 || c.name != protected && sampled && n%2 != m {
+			if sampled := !sweepsize.Full() && n > 0; c.name == protected && m > 0 || c.name != protected && sampled && n%2 != m {
 				continue
 			}
 			t.Run(fmt.Sprintf("%s, %s", c.name, found), func(t *testing.T) {

@@ -1,7 +1,6 @@
 package ec2_test
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -126,7 +125,7 @@ func TestRandomWalk(t *testing.T) {
 			t.Parallel()
 			w, random, at := newWorld(t, options), rand.New(rand.NewPCG(uint64(seed), 6)), make([]int, len(knobs))
 			w.apply(allFirst)
-			for range cmp.Or(sweepsize.Sample(8), 300) {
+			for range map[bool]int{false: 8, true: 300}[sweepsize.Full()] {
 				if w.pass(24 * time.Hour); random.IntN(5) == 0 { // a volume takes four changes a day
 					w.stop()
 				}

@@ -141,7 +141,7 @@ func TestSignalDuringTheStop(t *testing.T) {
 // only in a full sweep.
 func TestKillAtEachCall(t *testing.T) {
 	t.Parallel()
-	readsToo := sweepsize.Sample(1) == 0
+	readsToo := sweepsize.Full()
 	for _, r := range resizes {
 		parallel(t, r.name, func(t *testing.T) {
 			unharmed := newVictim(t, r, 0)

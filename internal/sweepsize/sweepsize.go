@@ -1,14 +1,21 @@
-// Package sweepsize lets this module's fault sweeps be quick under "make test"
-// and exhaustive under "make sweep".
+// Package sweepsize lets this module's long tests be quick under "make test" and
+// thorough under "make sweep", by the variable INPLACE_SWEEP.
 package sweepsize
 
 import "os"
 
-// Sample returns n for use as a sweep's Sample, or 0, which runs every fault, if
-// INPLACE_SWEEP is "full".
-func Sample(n int) int {
-	if os.Getenv("INPLACE_SWEEP") == "full" {
+// Full reports whether INPLACE_SWEEP asks for more than the quick run.
+func Full() bool { return os.Getenv("INPLACE_SWEEP") != "" }
+
+// Sample returns a fault sweep's Sample: quick by default, 0 for every pair of
+// faults if INPLACE_SWEEP is "all", and otherwise a bound that only the updates
+// of every attribute at once exceed. Those have an hour of pairs each.
+func Sample(quick int) int {
+	switch {
+	case !Full():
+		return quick
+	case os.Getenv("INPLACE_SWEEP") == "all":
 		return 0
 	}
-	return n
+	return 5000
 }

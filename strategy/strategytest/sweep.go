@@ -104,7 +104,7 @@ func (s Sweep) Run(t testing.TB) SweepCount {
 		count.Pairs++
 		try(pair...)
 	}
-	t.Logf("sweep: %d calls, %d single faults, %d pairs", count.Calls, count.Singles, count.Pairs)
+	t.Logf("sweep: %d calls, %d single faults, %d of their %d pairs", count.Calls, count.Singles, count.Pairs, len(pairs))
 	return count
 }
 
