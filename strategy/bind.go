@@ -197,6 +197,11 @@ func (b *binder) bindPower() {
 		}
 		b.depths = append(b.depths, p)
 	}
+	for _, value := range slices.Sorted(maps.Keys(t.Power.Values)) {
+		if p := t.Power.Values[value]; b.depths.of(p) < 0 && p != Changing {
+			b.failf("Power.Values[%q]: %q is not a power state", value, p)
+		}
+	}
 	b.actual = b.topLevel("Power.Actual", t.Power.Actual, aString, t.Power.optional)
 	b.desired = b.topLevel("Power.Desired", t.Power.Desired, aString, t.Power.optional)
 	b.recovery = b.topLevel("Recovery", t.Recovery, aString, false)
@@ -219,84 +224,11 @@ func (b *binder) recomputed(what string, paths []string, optional bool) []patter
 		if !computed && !optional {
 			b.failf("%s: cannot recompute %s, which is not computed", what, pt)
 		}
+		if pt.node.flagged && pt.node.readOnly {
+			b.failf("%s: recomputing %s would replace the resource; drop its flag", what, pt)
+		}
 		return !computed
 	})
-}
-
-func (b *binder) bindRules() {
-	if b.table.Default < None || b.table.Default > Refuse {
-		b.failf("Default: %v is not an action", b.table.Default)
-	}
-	for _, r := range b.table.Rules {
-		what := "rule on " + r.path
-		for _, pt := range b.patterns(what, []string{r.path}, r.optional) {
-			switch {
-			case r.key != "":
-				b.bindKey(what, r, pt.node)
-			case r.same != nil:
-				b.bindSame(what, r, pt.node)
-			default:
-				b.checkRule(what, r, pt.node)
-				b.rules = append(b.rules, &boundRule{Rule: r, pattern: pt, recomputed: b.recomputed(what, r.recomputes, r.optional)})
-			}
-		}
-	}
-	var overrides []pattern
-	for _, r := range b.rules {
-		if r.override {
-			overrides = append(overrides, r.pattern)
-			r.node.overridden = r.node.overridden || len(r.only) == 0
-		}
-	}
-	b.rules = slices.DeleteFunc(b.rules, func(r *boundRule) bool {
-		return !r.override && slices.ContainsFunc(overrides, func(pt pattern) bool {
-			return r.node.within(pt.node) && (len(pt.only) == 0 || maps.Equal(pt.only, r.only))
-		})
-	})
-	for _, r := range b.rules {
-		r.node.rules = append(r.node.rules, r)
-		for n := range r.only {
-			if n.parent.key != nil {
-				b.failf("rule on %s: %s has a key, so its blocks have no index; use *", r.path, n.parent.path)
-			}
-		}
-	}
-}
-
-func (b *binder) bindKey(what string, r Rule, n *node) {
-	if !n.holdsBlocks() || n.kind == mapKind {
-		b.failf("%s: a key needs a list or set of blocks", what)
-		return
-	}
-	pt, err := n.elem.resolve(r.key, r.optional)
-	if b.report(what, err, r.optional); err == nil {
-		b.report(what, aScalar.check(pt.node), false)
-		n.key = pt.node
-	}
-}
-
-func (b *binder) bindSame(what string, r Rule, n *node) {
-	if n.elem != nil {
-		n = n.elem
-	}
-	b.report(what, aString.check(n), false)
-	n.same = r.same
-}
-
-func (b *binder) checkRule(what string, r Rule, n *node) {
-	b.report(what, r.when.suits(n), r.optional)
-	if r.action >= Stop && strings.TrimSpace(r.reason) == "" {
-		b.failf("%s: give the user a reason", what)
-	}
-	if quotes := strings.Contains(r.reason, "{old}") || strings.Contains(r.reason, "{new}"); quotes && !r.optional && (n.sensitive || n.kind != scalarKind) {
-		b.failf("%s: a reason can quote only a string, number or bool that is not sensitive", what)
-	}
-	if r.depth != "" && (r.action != Stop || !b.depths.down(r.depth)) {
-		b.failf("%s: To(%q) needs a Stop rule and a state listed in DeeperStops", what, r.depth)
-	}
-	if r.evenIfUnknown && r.action != Replace {
-		b.failf("%s: EvenIfUnknown needs a Replace rule", what)
-	}
 }
 
 func (b *binder) bindLimits() {

@@ -57,6 +57,9 @@ func MaxAction(attribute string) Ceiling {
 // in the provider's meta value, where the user put it with the named provider
 // setting. None, like Replace, forbids nothing.
 func ProviderMaxAction[M any](setting string, get func(meta M) Action) Ceiling {
+	if get == nil {
+		return Forbid(Replace, Condition{}, "")
+	}
 	return maxAction("the provider's "+setting, "", func(c Change) (Action, error) {
 		meta, err := metaAs[M](c.place.scope.Meta)
 		if err != nil {

@@ -2,7 +2,6 @@ package strategy
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
 )
@@ -52,14 +51,7 @@ func (c Change) Get(path string) Change { return c.moved(c.place.follow(path)) }
 func (c Change) At(path string) Change { return c.moved(c.place.scope.root.follow(path)) }
 
 // Sibling is Get from the nearest enclosing block that has such an attribute.
-func (c Change) Sibling(path string) Change {
-	first, _, _ := strings.Cut(path, ".")
-	p := c.place
-	for p.parent != nil && (p.node.kind != objectKind || p.node.field(first, false) == nil) {
-		p = p.parent
-	}
-	return c.moved(p.follow(path))
-}
+func (c Change) Sibling(path string) Change { return c.moved(c.place.sibling(path)) }
 
 // Elements pairs the old and new elements of a list, set or map, changed or
 // not. One that is added has a null Old, and one that is removed a null New.

@@ -1,12 +1,13 @@
 package strategy
 
 import (
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
 
 // elements pairs each old element of a collection with the new one that it
@@ -79,48 +80,74 @@ func (p *place) pairEntries() {
 	}
 }
 
-// pairUnordered pairs elements whose keys are the same or, without a key, that
-// are the same throughout. Fingerprints keep that linear: first of everything,
-// then of only the parts that have one spelling.
-func (p *place) pairUnordered() {
-	n, null := p.node, cty.NullVal(p.node.elem.ty)
-	olds, news := valuesOf(p.old), valuesOf(p.new)
-	pairs, taken := make([]*place, len(news)), make([]bool, len(olds))
-	identity := func(e *place) *place {
-		if n.key != nil {
-			return e.field(n.key)
-		}
-		return e
+// identity returns what tells the element from the others: its key, or all of it.
+func (p *place) identity() *place {
+	if key := p.parent.node.key; key != nil {
+		return p.field(key)
 	}
-	mark := func(v cty.Value, loose bool) string {
-		var b strings.Builder
-		if n.key != nil {
-			n.key.fingerprint(&b, attribute(v, n.key), loose)
-		} else {
-			n.elem.fingerprint(&b, v, loose)
+	return p
+}
+
+// pairEquals returns, for each new element, its pair with an old one of the same
+// identity or nil, and which old ones it took. Fingerprints keep that linear:
+// first of everything, then of only the parts that have one spelling.
+func (p *place) pairEquals(olds, news []cty.Value) (pairs []*place, taken []bool) {
+	n := p.node
+	pairs, taken = make([]*place, len(news)), make([]bool, len(olds))
+	pass := func(by *node, loose bool) {
+		mark := func(v cty.Value) uint64 {
+			if by == n.key {
+				v = attribute(v, by)
+			}
+			return by.fingerprint(v, loose)
 		}
-		return b.String()
-	}
-	for _, loose := range []bool{false, true} {
-		buckets := map[string][]int{}
+		buckets := map[uint64][]int{}
 		for i, old := range olds {
 			if !taken[i] {
-				m := mark(old, loose)
+				m := mark(old)
 				buckets[m] = append(buckets[m], i)
 			}
 		}
 		for j, new := range news {
-			if pairs[j] != nil {
+			if pairs[j] != nil || len(buckets) == 0 {
 				continue
 			}
-			for _, i := range buckets[mark(new, loose)] {
-				if e := p.element(j, olds[i], new); !taken[i] && !identity(e).differs() {
+			m := mark(new)
+			for at, i := range buckets[m] {
+				e := p.element(j, olds[i], new)
+				if by == n.elem && !e.differs() || by == n.key && !e.identity().differs() {
 					pairs[j], taken[i] = e, true
+					copy(buckets[m][1:], buckets[m][:at])
+					buckets[m] = buckets[m][1:]
 					break
 				}
 			}
 		}
 	}
+	if n.key == nil || n.repeatsKey(olds) || n.repeatsKey(news) {
+		pass(n.elem, false)
+		pass(n.elem, true)
+	}
+	if n.key != nil {
+		pass(n.key, false)
+		pass(n.key, true)
+	}
+	return pairs, taken
+}
+
+func (n *node) repeatsKey(elems []cty.Value) bool {
+	seen := make(map[uint64]bool, len(elems))
+	for _, e := range elems {
+		seen[n.key.fingerprint(attribute(e, n.key), false)] = true
+	}
+	return len(seen) < len(elems)
+}
+
+// pairUnordered pairs elements by identity, and guesses where that is unknown.
+func (p *place) pairUnordered() {
+	n, null := p.node, cty.NullVal(p.node.elem.ty)
+	olds, news := valuesOf(p.old), valuesOf(p.new)
+	pairs, taken := p.pairEquals(olds, news)
 
 	var left []int
 	for i := range olds {
@@ -135,7 +162,7 @@ func (p *place) pairUnordered() {
 		}
 		pairs[j] = p.element(j, null, new)
 		switch {
-		case len(left) == 0 || !identity(pairs[j]).unknown():
+		case len(left) == 0 || !pairs[j].identity().unknown():
 		case n.key != nil:
 			pairs[j], left = p.element(j, olds[left[0]], new), left[1:]
 			pairs[j].guess = true
@@ -167,30 +194,46 @@ func (p *place) mayBeSame() bool {
 		len(p.changes) > 0 && !slices.ContainsFunc(p.changes, func(c *place) bool { return !c.mayBeSame() })
 }
 
-// fingerprint writes text that values with the same meaning share. Unless loose
-// is set, they must also be spelled alike.
-func (n *node) fingerprint(b *strings.Builder, v cty.Value, loose bool) {
-	defer b.WriteByte(0)
+var fingerprintSeed = maphash.MakeSeed()
+
+// fingerprint returns a hash that values with the same meaning share. Unless
+// loose is set, they must also be spelled alike.
+func (n *node) fingerprint(v cty.Value, loose bool) (sum uint64) {
 	hasher, hashes := n.same.(interface{ Hash(any) int })
 	switch {
-	case loose && hashes && !n.computed && v.IsKnown():
-		b.WriteString(strconv.Itoa(hasher.Hash(text(v))))
-	case n.readOnly || loose && n.respellable() || !v.IsKnown() || zero(v):
+	case n.readOnly || !v.IsKnown() || loose && n.computed:
+	case loose && hashes:
+		return maphash.Comparable(fingerprintSeed, hasher.Hash(text(v)))
+	case loose && n.setHash() != nil && n.same == nil && (n.sdk == nil || n.sdk.DiffSuppressFunc == nil):
+		return maphash.Comparable(fingerprintSeed, n.setHash()(n.toSDK(v)))
+	case loose && n.respellable() || zero(v):
 	case n.kind == objectKind:
 		for _, f := range n.fields {
-			f.fingerprint(b, attribute(v, f), loose)
+			sum = maphash.Comparable(fingerprintSeed, [2]uint64{sum, f.fingerprint(attribute(v, f), loose)})
 		}
 	case n.elem != nil:
-		b.WriteString(strconv.Itoa(v.LengthInt()))
+		for _, e := range valuesOf(v) { // in any order
+			sum += 1 + n.elem.fingerprint(e, loose)
+		}
 	case n.ty == cty.Number:
-		b.WriteString(v.AsBigFloat().Text('g', 12))
+		f, _ := v.AsBigFloat().Float64()
+		return maphash.Comparable(fingerprintSeed, f)
 	case n.ty.IsPrimitiveType():
-		b.WriteString(text(v))
+		return maphash.String(fingerprintSeed, text(v))
 	}
+	return sum
+}
+
+// setHash returns the author's hash function of the set of scalars that n is an
+// element of, or nil.
+func (n *node) setHash() schema.SchemaSetFunc {
+	if set := n.parent; n.kind == scalarKind && set.isSet() && set.sdk != nil {
+		return set.sdk.Set
+	}
+	return nil
 }
 
 // respellable reports whether different values of n can count as the same.
 func (n *node) respellable() bool {
-	return n.computed || n.same != nil || n.sdk != nil && n.sdk.DiffSuppressFunc != nil ||
-		n.kind == scalarKind && n.parent.sdk != nil && n.parent.sdk.Set != nil
+	return n.computed || n.same != nil || n.sdk != nil && n.sdk.DiffSuppressFunc != nil || n.setHash() != nil
 }

@@ -69,13 +69,12 @@ func (n *node) resolve(path string, imported bool) (pattern, error) {
 		var part string
 		at := pt.node
 		part, rest, more = at.cut(rest)
-		index, err := strconv.Atoi(part)
 		switch {
 		case at.kind == objectKind:
 			pt.node = at.field(part, imported)
-		case at.elem != nil && part == "*":
+		case at.elem != nil && part == "*", at.kind == listKind && at.single && part == "0":
 			pt.node = at.elem
-		case at.kind == mapKind, at.kind == listKind && err == nil && index >= 0:
+		case at.kind == mapKind, at.hasIndex(part):
 			if pt.only == nil {
 				pt.only = map[*node]string{}
 			}
@@ -88,6 +87,12 @@ func (n *node) resolve(path string, imported bool) (pattern, error) {
 		}
 	}
 	return pt, nil
+}
+
+// hasIndex reports whether n is a list that can have an element at index.
+func (n *node) hasIndex(index string) bool {
+	i, _ := strconv.Atoi(index)
+	return n.kind == listKind && i >= 0 && strconv.Itoa(i) == index && (n.sdk == nil || n.sdk.MaxItems == 0 || i < n.sdk.MaxItems)
 }
 
 // sibling resolves a path as Change.Sibling follows it.

@@ -3,9 +3,9 @@ package strategy
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
 
 // A scope is what all places of one decision share.
@@ -32,13 +32,14 @@ type place struct {
 	phantom bool // stands for whatever an unknown collection may add
 	byValue bool // pair a list's elements as a set's
 
-	fields   map[*node]*place
-	elems    []*place
-	paired   bool
-	configs  map[string]cty.Value
-	compared bool
-	changed  bool
-	changes  []*place // those directly below that differ
+	fields  map[*node]*place
+	elems   []*place
+	paired  bool
+	configs map[string]cty.Value
+
+	searched, awaits  bool     // see unknown
+	compared, changed bool     // see differs
+	changes           []*place // those directly below that differ
 }
 
 func (p *place) below(n *node, old, new cty.Value) *place {
@@ -122,6 +123,12 @@ func (p *place) child(part string) *place {
 	if n.kind != mapKind && n.holdsBlocks() && n.elem.field(part, false) != nil {
 		return p.child("*").child(part)
 	}
+	if n.kind == mapKind && p.new.IsKnown() { // its elements are sorted
+		if i, ok := slices.BinarySearchFunc(p.elements(), part, func(e *place, key string) int { return strings.Compare(e.key, key) }); ok {
+			return p.elems[i]
+		}
+		return p.below(n.elem, cty.NullVal(n.elem.ty), cty.NullVal(n.elem.ty))
+	}
 	for _, e := range p.elements() {
 		if e.key == part || e.phantom || part == "*" && n.kind != mapKind {
 			return e
@@ -137,6 +144,15 @@ func (p *place) follow(path string) *place {
 		p = p.child(part)
 	}
 	return p
+}
+
+// sibling follows path from the nearest enclosing block that has such a field.
+func (p *place) sibling(path string) *place {
+	first, _, _ := strings.Cut(path, ".")
+	for p.parent != nil && (p.node.kind != objectKind || p.node.field(first, false) == nil) {
+		p = p.parent
+	}
+	return p.follow(path)
 }
 
 func (p *place) config() cty.Value {
@@ -156,8 +172,10 @@ func (p *place) config() cty.Value {
 	if p.parent.configs == nil {
 		p.parent.configs = outer.byKey(p.parent.config())
 	}
-	if v, ok := p.parent.configs[p.key]; ok {
-		return v
+	for _, key := range []string{"=" + p.key, "#" + strconv.Itoa(p.index)} {
+		if v := p.parent.configs[key]; v != cty.NilVal {
+			return v
+		}
 	}
 	if empty(p.parent.config()) {
 		return cty.NullVal(p.node.ty) // a computed collection that the config leaves out
@@ -165,117 +183,30 @@ func (p *place) config() cty.Value {
 	return p.new
 }
 
-// byKey indexes the elements of v as places are keyed.
+// byKey indexes the elements of v by "=" and the key, unless several share it,
+// and by "#" and the position, where that means something.
 func (n *node) byKey(v cty.Value) map[string]cty.Value {
-	if n.kind == mapKind {
-		return entriesOf(v)
-	}
 	out := map[string]cty.Value{}
+	if n.kind == mapKind {
+		for key, e := range entriesOf(v) {
+			out["="+key] = e
+		}
+		return out
+	}
 	for i, e := range valuesOf(v) {
-		if n.key == nil {
-			out[strconv.Itoa(i)] = e
-		} else if key := attribute(e, n.key); key.IsKnown() {
-			out[text(key)] = e
+		if !n.isSet() || n.single {
+			out["#"+strconv.Itoa(i)] = e
 		}
-	}
-	return out
-}
-
-// differs reports whether the place changed, and notes where below it.
-func (p *place) differs() bool {
-	if p.compared {
-		return p.changed
-	}
-	p.compared = true
-	switch p.node.kind {
-	case scalarKind:
-		p.changed = !p.sameScalar()
-		return p.changed
-	case objectKind:
-		p.changed = p.phantom || p.new.IsKnown() && p.old.IsNull() != p.new.IsNull()
-		for _, f := range p.comparedFields() {
-			if f := p.field(f); f.differs() {
-				p.changes = append(p.changes, f)
-			}
-		}
-	default:
-		for _, e := range p.elements() {
-			if e.differs() {
-				p.changes = append(p.changes, e)
-			}
-		}
-	}
-	p.changed = p.changed || len(p.changes) > 0
-	return p.changed
-}
-
-// comparedFields returns the fields of an object whose changes count.
-func (p *place) comparedFields() []*node {
-	if outer := p.node.parent; outer != nil && outer.key != nil && (p.old.IsNull() || p.new.IsNull()) {
-		return []*node{outer.key}
-	}
-	var fields []*node
-	for _, f := range p.node.fields {
-		if p.parent == nil && p.scope.touched != nil && !p.scope.touched(f.name) {
+		if n.key == nil || !attribute(e, n.key).IsKnown() {
 			continue
 		}
-		if !f.readOnly || f.has(func(n *node) bool { return len(n.rules) > 0 }) {
-			fields = append(fields, f)
+		key := "=" + text(attribute(e, n.key))
+		if _, shared := out[key]; shared {
+			e = cty.NilVal
 		}
+		out[key] = e
 	}
-	return fields
-}
-
-func (p *place) sameScalar() bool {
-	n, old, new := p.node, p.old, p.new
-	switch {
-	case !new.IsKnown():
-		return false
-	case old.IsNull() != new.IsNull() && (!p.scope.sdk || n.name == "*"):
-		return false
-	case old.RawEquals(new), p.scope.sdk && zero(old) && zero(new):
-		return true
-	case n.ty == cty.Number && !old.IsNull() && !new.IsNull() && (n.sdk != nil && n.sdk.Type == schema.TypeFloat):
-		return As[float64](old) == As[float64](new) // state has lost the config's precision
-	case n.suppresses && !empty(old) && !empty(new):
-		return false // Equal, which sees no siblings, may be more lenient than Suppress was
-	case n.same != nil && n.same.Equal(text(old), text(new)):
-		return true
-	}
-	return p.scope.suppressed != nil && p.scope.suppressed(p)
-}
-
-// spells reports whether v, a value of this place, is written as s.
-func (p *place) spells(v cty.Value, s string) bool {
-	if v.IsNull() && p.node.ty == cty.Bool && s == "false" {
-		return true
-	}
-	return text(v) == s || p.node.same != nil && p.node.same.Equal(text(v), s)
-}
-
-// unknown reports whether any part of the new value is not known yet.
-func (p *place) unknown() bool {
-	if !p.new.IsKnown() {
-		return true
-	}
-	return slices.ContainsFunc(p.elements(), (*place).unknown) ||
-		slices.ContainsFunc(p.node.fields, func(f *node) bool { return !f.readOnly && p.field(f).unknown() })
-}
-
-func (p *place) wasSet() bool { return !empty(p.old) && (!p.scope.sdk || !zero(p.old)) }
-
-func (p *place) added() truth   { return p.only(p.new, p.old) }
-func (p *place) removed() truth { return p.only(p.old, p.new) }
-
-// only tells whether the element is on one side and not on the other.
-func (p *place) only(here, there cty.Value) truth {
-	switch {
-	case here.IsNull():
-		return no
-	case p.guess, p.phantom, p.node.kind == objectKind && !there.IsKnown(), !p.parent.new.IsKnown():
-		return undecided
-	}
-	return truthOf(there.IsNull())
+	return out
 }
 
 // location returns the path that Terraform knows the place by. That stops at a
@@ -294,33 +225,6 @@ func (p *place) location() (path cty.Path, exact bool) {
 		return path.IndexString(p.key), true
 	}
 	return path.GetAttr(p.node.name), true
-}
-
-func (p *place) respelled() (paths []cty.Path) {
-	n := p.node
-	switch {
-	case !present(p.old) || !present(p.new) || !n.has(func(n *node) bool { return n.same != nil }):
-		return nil
-	case n.kind == scalarKind || n.isSet():
-		if !p.differs() && !p.old.RawEquals(p.new) {
-			paths = append(paths, first(p.location()))
-		}
-		return paths
-	}
-	for _, f := range n.fields {
-		paths = append(paths, p.field(f).respelled()...)
-	}
-	var olds []cty.Value
-	if n.key != nil {
-		olds = valuesOf(p.old)
-	}
-	for _, e := range p.elements() {
-		// A keyed block that moved has no one path in both values.
-		if n.key == nil || n.nth(olds, e.index).RawEquals(e.old) {
-			paths = append(paths, e.respelled()...)
-		}
-	}
-	return paths
 }
 
 // each visits the places at or below p that the pattern selects.

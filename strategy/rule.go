@@ -3,11 +3,12 @@ package strategy
 import (
 	"slices"
 
-	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/inplace/inplace/diffsuppress"
 )
 
 // A Rule is one line of a [Table]. [On], [Key] and [Same] make them.
 type Rule struct {
+	kind   ruleKind
 	path   string
 	when   Condition
 	action Action
@@ -18,10 +19,18 @@ type Rule struct {
 	evenIfUnknown bool
 
 	key  string
-	same Comparer
+	same diffsuppress.Comparer
 
 	optional, override bool
 }
+
+type ruleKind uint8
+
+const (
+	costRule ruleKind = iota
+	keyRule
+	sameRule
+)
 
 // A Match selects changes. One of its action methods completes the [Rule].
 type Match struct {
@@ -80,18 +89,18 @@ func (m Match) rule(a Action, reason string) Rule {
 // Reordering them is then no change, and editing one is a change of the edited
 // fields alone. Adding or removing one is a change of field alone: the rule for
 // field prices it.
-func Key(path, field string) Rule { return Rule{path: path, key: field} }
+//
+// The field is a configurable string, number or bool of the block itself. Blocks
+// that share a key are paired with their equals first, and then in order.
+func Key(path, field string) Rule { return Rule{kind: keyRule, path: path, key: field} }
 
-// A Comparer tells whether two spellings mean the same. The equivalences and
-// relations of package diffsuppress are Comparers.
-type Comparer interface {
-	Equal(old, new string) bool
-	Suppress(key, old, new string, d *schema.ResourceData) bool
+// Same says that the string at path, or each one in the collection there, has
+// not changed while c finds it equal. A [diffsuppress.Relation] is given its
+// siblings. [Table.Attach] also makes c the attribute's suppressor, if it has
+// none.
+func Same(path string, c diffsuppress.Comparer) Rule {
+	return Rule{kind: sameRule, path: path, same: c}
 }
-
-// Same says that a string at path has not changed while c finds it equal.
-// [Table.Attach] also makes c the attribute's suppressor, if it has none.
-func Same(path string, c Comparer) Rule { return Rule{path: path, same: c} }
 
 // To makes a Stop rule need one of the table's DeeperStops.
 func (r Rule) To(p Power) Rule {

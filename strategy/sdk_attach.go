@@ -45,7 +45,9 @@ func (t Table) Attach(r *schema.Resource) error {
 	if err := errors.Join(b.errs...); err != nil {
 		return err
 	}
-	if updateOf(r) == nil && slices.ContainsFunc(b.root.fields, func(n *node) bool { return !n.readOnly && !n.isFlagged() }) {
+	if updateOf(r) == nil && slices.ContainsFunc(b.root.fields, func(n *node) bool {
+		return !n.readOnly && (!n.isFlagged() || n.has((*node).flagOverreaches))
+	}) {
 		// The SDK insists on an Update unless every attribute has a flag.
 		attached.UpdateContext = func(context.Context, *schema.ResourceData, any) diag.Diagnostics { return nil }
 	}
@@ -119,7 +121,13 @@ func (n *node) installSame() {
 	if n.same == nil || n.readOnly {
 		return
 	}
-	holder, suppress := n, schema.SchemaDiffSuppressFunc(n.same.Suppress)
+	suppressor, ok := n.same.(interface {
+		Suppress(key, old, new string, d *schema.ResourceData) bool
+	})
+	if !ok {
+		suppressor = diffsuppress.OneWay("", n.same.Equal)
+	}
+	holder, suppress := n, schema.SchemaDiffSuppressFunc(suppressor.Suppress)
 	switch n.parent.kind {
 	case mapKind:
 		holder = n.parent // the SDK asks the map about each of its values
@@ -133,13 +141,17 @@ func (n *node) installSame() {
 	}
 }
 
-// flagOverreaches reports whether the SDK would obey a ForceNew flag on n where
-// nothing changed: when null becomes zero, or keyed blocks are reordered.
+// flagOverreaches reports whether the SDK could obey a ForceNew flag on n where
+// the table sees no change of n: when null becomes zero, a computed value is
+// missing or recomputed, a string is respelled, or n's block moves or is edited.
 func (n *node) flagOverreaches() bool {
-	if !n.isFlagged() || n.enclosing((*node).isSet) != nil {
+	if !n.isFlagged() {
 		return false
 	}
-	return n.ty == cty.Bool || n.ty == cty.Number || n.enclosing((*node).unordered) != nil
+	if n.enclosing(func(a *node) bool { return a.key != nil || a.isSet() && a.has((*node).respellable) }) != nil {
+		return true
+	}
+	return n.enclosing((*node).isSet) == nil && (n.ty == cty.Bool || n.ty == cty.Number || n.computed || n.has((*node).hasSame))
 }
 
 func (d *Decider) customizeDiff(ctx context.Context, r *schema.Resource, diff *schema.ResourceDiff, meta any) error {

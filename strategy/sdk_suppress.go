@@ -29,7 +29,7 @@ func (s *suppressors) suppressed(p *place) bool {
 	if n.sdk == nil || n.enclosing((*node).unordered) == nil || p.parent.old.IsNull() || p.parent.new.IsNull() {
 		return false
 	}
-	if set := n.parent; set.isSet() && set.sdk != nil && set.sdk.Set != nil && set.sdk.Set(n.toSDK(p.old)) == set.sdk.Set(n.toSDK(p.new)) {
+	if hash := n.setHash(); hash != nil && hash(n.toSDK(p.old)) == hash(n.toSDK(p.new)) {
 		return true
 	}
 	if n.sdk.DiffSuppressFunc == nil || !s.load(p.scope.root.node) {

@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/go-cty/cty/gocty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/inplace/inplace/diffsuppress"
 )
 
 // A Shape describes a resource's attributes for [Table.Bind] and
@@ -68,11 +70,11 @@ type node struct {
 
 	readOnly, computed, sensitive bool
 	flagged                       bool // ForceNew
-	single                        bool // a set of one block at most
+	single                        bool // a list or set of one element at most
 	sdk                           *schema.Schema
 
 	key        *node
-	same       Comparer
+	same       diffsuppress.Comparer
 	suppresses bool // the SDK has applied same, which may have looked at siblings
 	rules      []*boundRule
 	overridden bool
@@ -180,6 +182,7 @@ func (n *node) holdsBlocks() bool { return n.elem != nil && n.elem.kind == objec
 func (n *node) isLeaf() bool      { return n.elem == nil && len(n.fields) == 0 && n.parent != nil }
 func (n *node) isSet() bool       { return n.kind == setKind }
 func (n *node) isSensitive() bool { return n.sensitive }
+func (n *node) hasSame() bool     { return n.same != nil }
 func (n *node) isFlagged() bool   { return n.flagged && !n.readOnly }
 
 // unordered reports whether the elements of n are not paired by position.
