@@ -106,10 +106,10 @@ func (b *binder) bindFlags() {
 // contradiction returns a rule that promises an update where the flag on n
 // makes the SDK replace, or nil.
 func (b *binder) contradiction(n *node) *boundRule {
-	// Editing any field of a set's block removes that block and adds another,
-	// which trips the flag of every field.
+	// Without a key, editing any field of a set's block removes that block and
+	// adds another, which trips the flag of every field.
 	affected := []*node{n}
-	if set := n.enclosing((*node).isSet); set != nil {
+	if set := n.enclosing(func(a *node) bool { return a.isSet() && a.key == nil }); set != nil {
 		affected = set.leaves()
 	} else if b.sdk && n.key != nil {
 		affected = []*node{n.key}

@@ -71,7 +71,7 @@ func (d *Decider) Decide(ctx context.Context, req Request) (*Decision, error) {
 	dec := &Decision{decider: d, root: root}
 	err = guard(func() error { return dec.decide(ctx) })
 	if v := verdict.From(ctx); !req.applying {
-		v.Decided, v.Action = true, int(dec.Action)
+		v.Decided, v.Action, v.Redact = true, int(dec.Action), root.redactText
 		if err != nil {
 			v.Action = int(Refuse)
 		}

@@ -11,12 +11,20 @@ import (
 // shortestSecret keeps a value such as "1" from blanking out half a message.
 const shortestSecret = 4
 
-// redact hides the resource's sensitive strings in the text of err: a cloud may
-// quote the value that it refuses. p is the root.
+// redact applies redactText to an error.
 func (p *place) redact(err error) error {
 	if err == nil {
 		return nil
 	}
+	if message := p.redactText(err.Error()); message != err.Error() {
+		return &redactedError{message, err}
+	}
+	return err
+}
+
+// redactText hides the resource's sensitive strings: a cloud may quote the value
+// that it refuses. p is the root.
+func (p *place) redactText(message string) string {
 	var secrets []string
 	p.node.walk(func(n *node) {
 		if !n.sensitive || n.ty != cty.String {
@@ -32,14 +40,10 @@ func (p *place) redact(err error) error {
 		})
 	})
 	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
-	message := err.Error()
 	for _, s := range secrets {
 		message = strings.ReplaceAll(message, s, "(sensitive value)")
 	}
-	if message == err.Error() {
-		return err
-	}
-	return &redactedError{message, err}
+	return message
 }
 
 type redactedError struct {

@@ -119,7 +119,7 @@ func (s *sdkUpdate[T]) update(ctx context.Context, d *schema.ResourceData, meta 
 	if dec != nil { // the resource's own Read and Update quote the cloud too
 		for i := range diags {
 			for _, text := range []*string{&diags[i].Summary, &diags[i].Detail} {
-				*text = dec.root.redact(errors.New(*text)).Error()
+				*text = dec.root.redactText(*text)
 			}
 		}
 	}

@@ -53,7 +53,7 @@ func TestTableOnAwkwardSchemas(t *testing.T) {
 		},
 		{
 			"another field of a keyed set is edited", set(tableFields{"k": tableFlagged(tableString()), "v": tableString()}),
-			rules{key("x", "k")}, `x { k = "a"; v = "1" }`, `x { k = "a"; v = "2" }`, strategy.Live,
+			rules{key("x", "k"), on("x.*.v").Live()}, `x { k = "a"; v = "1" }`, `x { k = "a"; v = "2" }`, strategy.Live,
 		},
 		{
 			"a flagged string has a stricter suppressor", &schema.Schema{Type: schema.TypeString, Optional: true, ForceNew: true, DiffSuppressFunc: never},

@@ -24,6 +24,9 @@ type Verdict struct {
 	// Replace lists further attributes that force the plan's replacement.
 	Replace []string
 
+	// Redact, set with Decided, cuts the resource's sensitive values from a text.
+	Redact func(string) string
+
 	// Kept names the steps that a failed update could not take back although
 	// no start had committed them. Unchanged lists the top-level attributes
 	// that it claims to have left, or put back, as they were.

@@ -54,3 +54,16 @@ func ExampleWithPlanner() {
 	fmt.Println(resp.Diagnostics[0].Detail())
 	// Output: size: the table changes it in place, but no step is for it
 }
+
+// The resource's Update goes on setting the tags.
+func ExampleOwnUpdate() {
+	planner := strategy.Planner[*machine]{
+		Table: strategy.Table{Default: strategy.Replace, Rules: []strategy.Rule{strategy.On("tags").Live()}},
+		Steps: []strategy.Step[*machine]{framework.OwnUpdate[*machine]("tags")},
+		Open:  func(_ context.Context, _ string, meta any) (*machine, error) { return meta.(*machine), nil },
+	}
+	var resp resource.SchemaResponse
+	framework.WithPlanner(newServer, planner)().Schema(context.Background(), resource.SchemaRequest{}, &resp)
+	fmt.Println(resp.Diagnostics.HasError())
+	// Output: false
+}

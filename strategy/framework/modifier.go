@@ -3,23 +3,33 @@ package framework
 import (
 	"context"
 	"fmt"
+	"strconv"
+	"strings"
 
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/inplace/inplace/diffsuppress"
 )
 
 // Equivalent returns a plan modifier that keeps the string in state while c finds
 // the configured one equal to it. Terraform allows that only if neither is null.
-// List it before any RequiresReplace.
+// List it before any RequiresReplace. A [diffsuppress.Relation] is given the
+// strings next to the attribute or around it as siblings.
 //
 // It does nothing inside a set, whose elements have no state to go back to: use
 // a [strategy.Same] rule there.
 //
 // The framework has by then planned the computed attributes as unknown. A resource
 // with no table should undo that with [RestoreComputed].
-func Equivalent(c diffsuppress.Comparer) planmodifier.String { return equivalent{c} }
+func Equivalent(c diffsuppress.Comparer) planmodifier.String {
+	if c == nil {
+		panic("framework.Equivalent: the comparer is nil")
+	}
+	return equivalent{c}
+}
 
 type equivalent struct{ diffsuppress.Comparer }
 
@@ -36,9 +46,68 @@ func (e equivalent) PlanModifyString(_ context.Context, req planmodifier.StringR
 	if req.StateValue.IsNull() || req.ConfigValue.IsNull() || req.PlanValue.IsUnknown() || inSet(req.Path) {
 		return
 	}
-	if e.Equal(req.StateValue.ValueString(), req.PlanValue.ValueString()) {
+	old, new := req.StateValue.ValueString(), req.PlanValue.ValueString()
+	relation, ok := e.Comparer.(diffsuppress.Relation)
+	if !ok {
+		relation = diffsuppress.OneWay("", e.Equal)
+	}
+	known := true
+	equal := relation.EqualWithSiblings(old, new, func(name string) string {
+		v := sibling(req, name)
+		known = known && v.IsKnown()
+		var text string
+		_ = v.As(&text) // it stays "" for all but a known string
+		return text
+	})
+	if equal && known {
 		resp.PlanValue = req.StateValue
 	}
+}
+
+// sibling returns the planned value of a name as [diffsuppress.Siblings] takes
+// it. One that is left to the cloud has the value in state.
+func sibling(req planmodifier.StringRequest, name string) tftypes.Value {
+	block := req.Path.ParentPath()
+	name, atTop := strings.CutPrefix(name, "/")
+	if atTop {
+		block = path.Empty()
+	}
+	for ; ; block = block.ParentPath() {
+		v, ok := walk(req.Plan.Raw, block, name)
+		if config, _ := walk(req.Config.Raw, block, name); !v.IsKnown() && config.IsNull() {
+			v, _ = walk(req.State.Raw, block, name)
+		}
+		if ok || len(block.Steps()) == 0 {
+			return v
+		}
+	}
+}
+
+// walk returns what lies at the dotted name in a block of v, or else null.
+func walk(v tftypes.Value, block path.Path, name string) (tftypes.Value, bool) {
+	p := tftypes.NewAttributePath()
+	for _, step := range block.Steps() {
+		switch step := step.(type) {
+		case path.PathStepElementKeyInt:
+			p = p.WithElementKeyInt(int(step))
+		case path.PathStepElementKeyString:
+			p = p.WithElementKeyString(string(step))
+		default:
+			p = p.WithAttributeName(step.String())
+		}
+	}
+	for part := range strings.SplitSeq(name, ".") {
+		if i, err := strconv.Atoi(part); err == nil {
+			p = p.WithElementKeyInt(i)
+		} else {
+			p = p.WithAttributeName(part)
+		}
+	}
+	found, _, err := tftypes.WalkAttributePath(v, p)
+	if v, ok := found.(tftypes.Value); ok && (err == nil || !v.IsKnown()) {
+		return v, true
+	}
+	return tftypes.NewValue(tftypes.String, nil), false
 }
 
 // RestoreComputed plans no change if all that is left of one, after [Equivalent],

@@ -100,6 +100,11 @@ func (w *wrapped) decide(ctx context.Context, req resource.ModifyPlanRequest, re
 			r.Forced = append(r.Forced, p.Steps()[0].String())
 		}
 	}
+	for _, name := range w.layout.ForceNew { // those that kept their modifier
+		if !strings.Contains(name, ".") && w.layout.readOnly(name) && differs(r, cty.GetAttrPath(name)) {
+			r.Forced = append(r.Forced, name)
+		}
+	}
 	dec, err := w.decider.Decide(ctx, r)
 	if err != nil {
 		return err

@@ -13,9 +13,9 @@ import (
 // modifiers and any ModifyPlan. The resource keeps its optional interfaces. The
 // provider's ResourceData is the meta value that conditions and ceilings get.
 //
-// The table is checked as by [strategy.Table.Bind], with RequiresReplace as
-// ForceNew. Mistakes are errors of the resource's Schema, so they fail every
-// command and test that starts the provider.
+// The table is checked as by [strategy.Table.Bind], and each RequiresReplace
+// modifier becomes one of its rules. Mistakes are errors of the resource's
+// Schema, so they fail every command and test that starts the provider.
 func WithTable(newResource func() resource.Resource, t strategy.Table) func() resource.Resource {
 	b, shape := newBinding(newResource, t)
 	decider, err := t.Bind(shape)
@@ -77,7 +77,9 @@ func (w *wrapped) Schema(ctx context.Context, req resource.SchemaRequest, resp *
 	w.Resource.Schema(ctx, req, resp)
 	if w.err != nil {
 		resp.Diagnostics.AddError("The table does not fit the resource's schema", w.err.Error())
-	} else if w.describe {
+		return
+	}
+	if resp.Schema = w.layout.unflagged(ctx, resp.Schema); w.describe {
 		resp.Schema = described(resp.Schema, w.decider)
 	}
 }

@@ -33,7 +33,6 @@ type layout struct {
 func layoutOf(ctx context.Context, s schema.Schema) (layout, error) {
 	ty, err := ctyType(s.Type().TerraformType(ctx))
 	l, errs := layout{strategy.Shape{Type: ty}, map[string]bool{}}, []error{err}
-	always := stringplanmodifier.RequiresReplace()
 	rewrite(reflect.ValueOf(s), "", func(path string, part reflect.Value) {
 		if a, ok := part.Interface().(schema.Attribute); ok {
 			l.note(path, a)
@@ -42,9 +41,9 @@ func layoutOf(ctx context.Context, s schema.Schema) (layout, error) {
 		for i := 0; modifiers.IsValid() && i < modifiers.Len(); i++ {
 			m := modifiers.Index(i).Interface().(describer)
 			switch {
-			case m.Description(ctx) == always.Description(ctx):
+			case alwaysReplaces(ctx, m):
 				l.ForceNew = append(l.ForceNew, path)
-			case reflect.TypeOf(m).Name() == reflect.TypeOf(always).Name():
+			case reflect.TypeOf(m).Name() == reflect.TypeOf(requiresReplace).Name():
 				errs = append(errs, fmt.Errorf("%s: a table cannot see what RequiresReplaceIf decides; make it a rule with a condition", path))
 			}
 		}
@@ -56,6 +55,36 @@ func layoutOf(ctx context.Context, s schema.Schema) (layout, error) {
 }
 
 type describer interface{ Description(context.Context) string }
+
+var requiresReplace = stringplanmodifier.RequiresReplace()
+
+func alwaysReplaces(ctx context.Context, m describer) bool {
+	return m.Description(ctx) == requiresReplace.Description(ctx)
+}
+
+// unflagged returns s without the RequiresReplace modifiers that have become
+// rules. The framework would also obey them for a block that only moved, and for
+// a value that it made unknown itself.
+func (l layout) unflagged(ctx context.Context, s schema.Schema) schema.Schema {
+	return rewrite(reflect.ValueOf(s), "", func(path string, part reflect.Value) {
+		modifiers := part.FieldByName("PlanModifiers")
+		if !slices.Contains(l.ForceNew, path) || l.readOnly(path) {
+			return
+		}
+		kept := reflect.Zero(modifiers.Type())
+		for _, m := range modifiers.Seq2() {
+			if !alwaysReplaces(ctx, m.Interface().(describer)) {
+				kept = reflect.Append(kept, m)
+			}
+		}
+		modifiers.Set(kept)
+	}).Interface().(schema.Schema)
+}
+
+// readOnly reports whether the table leaves the attribute at path alone.
+func (l layout) readOnly(path string) bool {
+	return slices.ContainsFunc(l.ReadOnly, func(p string) bool { return p == path || strings.HasPrefix(path, p+".") })
+}
 
 func (l *layout) note(path string, a schema.Attribute) {
 	_, nested := a.(schema.NestedAttribute)

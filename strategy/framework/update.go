@@ -7,11 +7,13 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
 	"github.com/inplace/inplace/internal/clock"
 	"github.com/inplace/inplace/internal/ctyedit"
+	"github.com/inplace/inplace/internal/verdict"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -21,8 +23,8 @@ const (
 )
 
 // WithPlanner is [WithTable] for p's table, and makes p's steps the resource's
-// update: its own Update is never called. The schema needs a string named id,
-// which Open is given.
+// update. Its own Update runs only as a step: see [OwnUpdate]. The schema needs a
+// string named id, which Open is given.
 //
 // An update may take as long as timeouts.update says, or else 20 minutes. It
 // ends with the resource's Read, which fills in the computed attributes and,
@@ -69,7 +71,10 @@ func (w *wrapped) Update(ctx context.Context, req resource.UpdateRequest, resp *
 		return
 	}
 	r.Meta = w.meta
-	result, err := w.runSteps(ctx, r)
+	own := &ownUpdate{resource: w.Resource, req: req, resp: resp}
+	ctx, v := verdict.Collect(ctx)
+	defer redact(v, &resp.Diagnostics) // the resource's own Read and Update quote the cloud too
+	result, err := w.runSteps(context.WithValue(ctx, ownUpdateKey{}, own), r)
 	stepsFailed := failed(&resp.Diagnostics, err)
 	if result == nil {
 		return // nothing was touched, and resp holds the prior state
@@ -79,6 +84,9 @@ func (w *wrapped) Update(ctx context.Context, req resource.UpdateRequest, resp *
 	}
 
 	state := fill(r.New, r.Old)
+	if own.state != cty.NilVal {
+		state = fill(r.New, fill(own.state, r.Old))
+	}
 	if stepsFailed {
 		var pending []cty.Path
 		for _, name := range result.Pending {
@@ -106,6 +114,22 @@ func (w *wrapped) runSteps(ctx context.Context, r strategy.Request) (*strategy.R
 	ctx, cancel := clock.From(ctx).WithTimeout(ctx, limit)
 	defer cancel()
 	return w.update(ctx, r)
+}
+
+// redact cuts sensitive values from diags, once a table has decided.
+func redact(v *verdict.Verdict, diags *diag.Diagnostics) {
+	for i, d := range *diags {
+		if v.Redact == nil {
+			return
+		}
+		var clean diag.Diagnostic = diag.NewErrorDiagnostic(v.Redact(d.Summary()), v.Redact(d.Detail()))
+		if d.Severity() == diag.SeverityWarning {
+			clean = diag.NewWarningDiagnostic(clean.Summary(), clean.Detail())
+		}
+		if clean.Summary() != d.Summary() || clean.Detail() != d.Detail() {
+			(*diags)[i] = clean // with no path, which would print the source line
+		}
+	}
 }
 
 func save(resp *resource.UpdateResponse, state cty.Value) bool {

@@ -3,8 +3,10 @@ package framework_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/stretchr/testify/require"
 
@@ -98,6 +100,55 @@ func TestFailedUpdateLeavesTrueState(t *testing.T) {
 			require.Equal(t, strategy.Running, m.power)
 		})
 	}
+}
+
+// A tagger's own Update sets the tags, and Read does not report what it computes.
+type tagger struct{ *server }
+
+func (s tagger) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	if err := s.machine.call("tag", func() {}); err != nil {
+		resp.Diagnostics.AddError(err.Error(), "for hunter2")
+		return
+	}
+	store(req.Plan, &resp.State)
+	resp.Diagnostics.AddWarning("tagged with hunter2", "")
+	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("updated"), "today")...)
+}
+
+func TestOwnUpdate(t *testing.T) {
+	const base = `password = "hunter2"; note = "a"; `
+	for _, c := range []struct {
+		why, config, fails, says string
+		calls, state             []string
+	}{
+		{"it runs after the start", `size = "big"; tags = {a = "2"}`, "", "tagged with (sensitive value)", []string{"stopped", "resize", "running", "tag", "read"}, []string{"big", "2", "today"}},
+		{"only for its own paths", `size = "big"; tags = {a = "1"}`, "", "", []string{"stopped", "resize", "running", "read"}, []string{"big", "1", "i-1"}},
+		{"its failure keeps the steps' work", `size = "big"; tags = {a = "2"}`, "tag", "tag failed: for (sensitive value)", []string{"stopped", "resize", "running", "tag", "read"}, []string{"big", "1", "i-1"}},
+	} {
+		t.Run(c.why, func(t *testing.T) {
+			m := &machine{size: "small", note: "a", power: strategy.Running, fail: map[string]int{c.fails: 1}}
+			r := drive(t, framework.WithPlanner(func() resource.Resource { return tagger{&server{serverSchema(), m}} }, strategy.Planner[*machine]{
+				Table: strategy.Table{Default: strategy.Replace, Rules: []strategy.Rule{strategy.On("size").Stop("it is resized"), strategy.On("tags").Live()}},
+				Steps: []strategy.Step[*machine]{
+					framework.OwnUpdate[*machine]("tags"),
+					{Name: "resize", For: []string{"size"}, Do: func(_ context.Context, m *machine, _ strategy.Changes) error {
+						return m.call("resize", func() { m.size = "big" })
+					}},
+				},
+				Open: func(context.Context, string, any) (*machine, error) { return m, nil },
+			}), nil)
+			plan, err := change(t, r, base+`size = "small"; tags = {a = "1"}`, base+c.config)
+			require.NoError(t, err)
+			m.calls = nil
+			result, err := r.Apply(clock.With(t.Context(), new(clock.Virtual)), plan)
+			require.Equal(t, c.fails != "", err != nil, "error: %v", err)
+			require.Contains(t, fmt.Sprint(result.Diagnostics), c.says)
+			require.NotContains(t, fmt.Sprint(result.Diagnostics), "hunter2")
+			require.Equal(t, c.calls, m.calls)
+			require.Equal(t, c.state, texts(result.State, "size", "tags.a", "updated"))
+		})
+	}
+	require.ErrorContains(t, framework.OwnUpdate[*machine]().Do(t.Context(), nil, strategy.Changes{}), "needs framework.WithPlanner")
 }
 
 func TestMarker(t *testing.T) {
