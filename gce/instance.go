@@ -5,12 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 
 	"google.golang.org/api/compute/v1"
 
 	"github.com/inplace/inplace/strategy"
 )
+
+// ErrNotFound is wrapped by the error of [Instance.Describe] for an instance that
+// does not exist.
+var ErrNotFound = errors.New("the instance does not exist")
 
 // An Instance is a handle on one Compute Engine instance, for one create, read,
 // update or delete. It is the [strategy.Machine] and the [strategy.Marker] of
@@ -35,8 +40,8 @@ func NewInstance(api API, ref Ref) *Instance {
 	return &Instance{api: api, ref: ref, types: map[string]*compute.MachineType{}, attempts: map[string]*attempt{}}
 }
 
-// A Snapshot is an instance as a resource's Read needs it.
-type Snapshot struct {
+// A Description is an instance as a resource's Read needs it.
+type Description struct {
 	// Instance has no marker in its Labels, and its Status is never STOPPED,
 	// which means the same as TERMINATED.
 	*compute.Instance
@@ -48,13 +53,15 @@ type Snapshot struct {
 	BuiltInGPUs bool
 }
 
-// Read returns what the cloud has, or nil if the instance does not exist.
-func (vm *Instance) Read(ctx context.Context) (*Snapshot, error) {
+// Describe reads the instance. If it is gone, the error wraps [ErrNotFound].
+func (vm *Instance) Describe(ctx context.Context) (*Description, error) {
 	now, err := vm.get(ctx)
-	if err != nil {
-		return nil, unlessNotFound(err)
+	if statusOf(err) == http.StatusNotFound {
+		return nil, fmt.Errorf("%s: %w", vm.ref, ErrNotFound)
+	} else if err != nil {
+		return nil, err
 	}
-	s := &Snapshot{Instance: now, Marker: now.Labels[strategy.MarkerKey]}
+	s := &Description{Instance: now, Marker: now.Labels[strategy.MarkerKey]}
 	delete(now.Labels, strategy.MarkerKey)
 	if now.Status == "STOPPED" {
 		now.Status = terminated

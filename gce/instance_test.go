@@ -114,7 +114,7 @@ func TestARateQuotaIsWaitedOut(t *testing.T) {
 	w := withInstance(t, gcetest.Options{RequestsPerMinute: 8}, spec("debian-12"))
 	began := w.clock.Now()
 	for range 8 {
-		_, err := w.instance().Read(w.ctx)
+		_, err := w.instance().Describe(w.ctx)
 		require.NoError(t, err)
 	}
 	assert.Greater(t, w.clock.Now().Sub(began), 30*time.Second)
@@ -143,7 +143,7 @@ func TestStatuses(t *testing.T) {
 		power, err := w.instance().Power(w.ctx)
 		require.NoError(t, err)
 		assert.Equal(t, want, power, status)
-		vm, err := w.instance().Read(w.ctx)
+		vm, err := w.instance().Describe(w.ctx)
 		require.NoError(t, err)
 		assert.Equal(t, want == strategy.Stopped, vm.Status == "TERMINATED", status)
 	}
@@ -162,9 +162,8 @@ func TestDelete(t *testing.T) {
 	w := withInstance(t, gcetest.Options{}, spec("debian-12"))
 	for range 2 {
 		require.NoError(t, w.instance().Delete(w.ctx))
-		vm, err := w.instance().Read(w.ctx)
-		require.NoError(t, err)
-		assert.Nil(t, vm)
+		_, err := w.instance().Describe(w.ctx)
+		assert.ErrorIs(t, err, gce.ErrNotFound)
 	}
 }
 

@@ -22,7 +22,7 @@ import (
 // server is a resource with a few of the attributes, under other names.
 func server() *schema.Resource {
 	read := func(ctx context.Context, d *schema.ResourceData, m any) diag.Diagnostics {
-		vm, err := gce.NewInstance(m.(meta).api(), vmRef).Read(ctx)
+		vm, err := gce.NewInstance(m.(meta).api(), vmRef).Describe(ctx)
 		if err != nil {
 			return diag.FromErr(err)
 		}

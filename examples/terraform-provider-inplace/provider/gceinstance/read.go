@@ -22,13 +22,12 @@ func read(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostic
 		return diag.FromErr(err)
 	}
 	instance := gce.NewInstance(api(meta.(Meta)), ref)
-	vm, err := instance.Read(ctx)
-	if err != nil {
-		return diag.Errorf("reading instance %s: %v", ref.Name, err)
-	}
-	if vm == nil {
+	vm, err := instance.Describe(ctx)
+	if errors.Is(err, gce.ErrNotFound) {
 		d.SetId("")
 		return nil
+	} else if err != nil {
+		return diag.Errorf("reading instance %s: %v", ref.Name, err)
 	}
 
 	// Some of what state holds follows the way that the config says it.
@@ -54,7 +53,7 @@ func read(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostic
 	return diag.FromErr(err)
 }
 
-func flattenInstance(vm *gce.Snapshot, prior block) block {
+func flattenInstance(vm *gce.Description, prior block) block {
 	b := block{
 		"name":                vm.Name,
 		"hostname":            vm.Hostname,
@@ -127,7 +126,7 @@ func spelled(scopes, configured []string) (list []string) {
 // flattenGPUs lists the attached GPUs. A config may say that there are none with
 // no block or with a count of 0, and may name the built-in ones or not; state
 // keeps its way of saying so.
-func flattenGPUs(vm *gce.Snapshot, prior block) []any {
+func flattenGPUs(vm *gce.Description, prior block) []any {
 	reported := flatten(func(g *compute.AcceleratorConfig) block {
 		return block{"type": path.Base(g.AcceleratorType), "count": g.AcceleratorCount}
 	}, vm.GuestAccelerators...)
@@ -163,11 +162,11 @@ func flattenScheduling(s *compute.Scheduling) block {
 	}
 }
 
-func disks(vm *gce.Snapshot, boot bool, kind string) []*compute.AttachedDisk {
+func disks(vm *gce.Description, boot bool, kind string) []*compute.AttachedDisk {
 	return slices.DeleteFunc(slices.Clone(vm.Disks), func(d *compute.AttachedDisk) bool { return d.Boot != boot || d.Type != kind })
 }
 
-func flattenBootDisk(vm *gce.Snapshot, image, family string) []any {
+func flattenBootDisk(vm *gce.Description, image, family string) []any {
 	params := flatten(func(d *compute.Disk) block {
 		return block{
 			"image": image, "image_family": family, "size": d.SizeGb, "type": path.Base(d.Type), "labels": d.Labels,
@@ -180,7 +179,7 @@ func flattenBootDisk(vm *gce.Snapshot, image, family string) []any {
 }
 
 // flattenAttachedDisks keeps the config's order, which means nothing to the API.
-func flattenAttachedDisks(vm *gce.Snapshot, prior block) []any {
+func flattenAttachedDisks(vm *gce.Description, prior block) []any {
 	attached, known := disks(vm, false, "PERSISTENT"), prior.blocks("attached_disk")
 	rank := func(d *compute.AttachedDisk) uint { // a stranger goes last
 		return uint(slices.IndexFunc(known, func(b block) bool { return gce.SelfLink().Equal(d.Source, b.text("source")) }))
