@@ -240,7 +240,7 @@ func putHardware(ctx context.Context, v *view, h hardware) error {
 				GuestAccelerators: gpus, ForceSendFields: []string{"GuestAccelerators"},
 			}))
 		case schedulingPart:
-			return v.write(ctx, with(v.api.SetScheduling, &h.scheduling))
+			return v.setScheduling(ctx, h.scheduling)
 		}
 	}
 	return v.update(ctx, func(whole *compute.Instance) {

@@ -2,6 +2,9 @@ package gce
 
 import (
 	"cmp"
+	"context"
+	"fmt"
+	"net/http"
 
 	"google.golang.org/api/compute/v1"
 
@@ -15,8 +18,8 @@ const (
 	terminate = "TERMINATE"
 )
 
-// schedule applies the changes to the scheduling block. setScheduling replaces
-// all of it, so what the config leaves out is set as a new instance would get it.
+// schedule applies the changes to the scheduling block. What the config leaves
+// out is set as a new instance would get it.
 func (v *view) schedule(h *hardware) {
 	c, s := v.changes.At("scheduling"), &h.scheduling
 	if !c.Changed() {
@@ -59,6 +62,31 @@ func (v *view) schedule(h *hardware) {
 		restart = !s.Preemptible
 	}
 	s.AutomaticRestart = &restart
+}
+
+// setScheduling sends all of s, and names what it takes away: the API keeps an
+// option that is left out, and the client leaves out false, 0 and "".
+func (v *view) setScheduling(ctx context.Context, s compute.Scheduling) error {
+	was := orZero(v.now.Scheduling)
+	s.ForceSendFields = []string{"Preemptible", "NodeAffinities"}
+	for field, gone := range map[string]bool{
+		"AvailabilityDomain":        was.AvailabilityDomain != 0 && s.AvailabilityDomain == 0,
+		"InstanceTerminationAction": was.InstanceTerminationAction != "" && s.InstanceTerminationAction == "",
+		"LocalSsdRecoveryTimeout":   was.LocalSsdRecoveryTimeout != nil && s.LocalSsdRecoveryTimeout == nil,
+		"MaxRunDuration":            was.MaxRunDuration != nil && s.MaxRunDuration == nil,
+		"MinNodeCpus":               was.MinNodeCpus != 0 && s.MinNodeCpus == 0,
+		"OnInstanceStopAction":      was.OnInstanceStopAction != nil && s.OnInstanceStopAction == nil,
+		"TerminationTime":           was.TerminationTime != "" && s.TerminationTime == "",
+	} {
+		if gone {
+			s.NullFields = append(s.NullFields, field)
+		}
+	}
+	err := v.write(ctx, with(v.api.SetScheduling, &s))
+	if statusOf(err) == http.StatusBadRequest && powers[v.now.Status] != strategy.Stopped {
+		return fmt.Errorf("%w; if Compute Engine makes this change only to a stopped instance, stop it first and apply again", err)
+	}
+	return err
 }
 
 // sets reports whether the config has a value for a field of the block.

@@ -228,11 +228,11 @@ func TestDriftIsRepaired(t *testing.T) {
 	w.outside(instances.SetMachineType("p", zone, "vm", &compute.InstancesSetMachineTypeRequest{MachineType: "zones/" + zone + "/machineTypes/e2-small"}).Do())
 	w.outside(instances.SetLabels("p", zone, "vm", &compute.InstancesSetLabelsRequest{Labels: map[string]string{"b": ""}, LabelFingerprint: w.vm().LabelFingerprint}).Do())
 	w.outside(instances.SetTags("p", zone, "vm", &compute.Tags{Fingerprint: w.vm().Tags.Fingerprint}).Do())
-	w.outside(instances.SetScheduling("p", zone, "vm", &compute.Scheduling{ProvisioningModel: "SPOT"}).Do())
+	w.outside(instances.SetScheduling("p", zone, "vm", &compute.Scheduling{ProvisioningModel: "SPOT", OnHostMaintenance: "TERMINATE", AutomaticRestart: new(bool)}).Do())
 	w.outside(instances.SetServiceAccount("p", zone, "vm", &compute.InstancesSetServiceAccountRequest{Email: "default"}).Do())
 	w.outside(instances.DetachDisk("p", zone, "vm", w.vm().Disks[1].DeviceName).Do())
 	w.outside(instances.AttachDisk("p", zone, "vm", &compute.AttachedDisk{Source: "zones/" + zone + "/disks/b"}).Do())
-	w.outside(instances.DeleteAccessConfig("p", zone, "vm", "external-nat", "nic0").Do())
+	w.outside(instances.DeleteAccessConfig("p", zone, "vm", "External NAT", "nic0").Do())
 	require.NotEqual(t, want, observe(w.vm()))
 
 	assert.Equal(t, engine.Update, w.apply(text).Action)

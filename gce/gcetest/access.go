@@ -41,7 +41,7 @@ func (c *Cloud) addAccess(p place, nic *compute.NetworkInterface, access *comput
 	case c.anyInterface(taken):
 		return invalid(field, ip, "The specified external IP address is already in use.")
 	}
-	access.Kind, access.Name = "compute#accessConfig", cmp.Or(access.Name, "external-nat")
+	access.Kind, access.Name = "compute#accessConfig", cmp.Or(access.Name, "External NAT")
 	access.Type, access.NetworkTier = cmp.Or(access.Type, "ONE_TO_ONE_NAT"), cmp.Or(access.NetworkTier, "PREMIUM")
 	c.leaseAddress(access, status)
 	nic.AccessConfigs = []*compute.AccessConfig{access}

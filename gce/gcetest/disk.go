@@ -89,6 +89,9 @@ func (c *Cloud) completeDisk(p place, disk *compute.Disk, defaultType string) *f
 	if disk.LabelFingerprint, f = checkLabels(disk.Labels); f != nil {
 		return f
 	}
+	if disk.ResourcePolicies, f = p.withPolicies(nil, disk.ResourcePolicies); f != nil {
+		return f
+	}
 	disk.DiskEncryptionKey, f = storedKey(disk.DiskEncryptionKey)
 	return cmp.Or(f, checkDisk(disk))
 }
@@ -230,6 +233,16 @@ func setDiskLabels(r *request, disk *compute.Disk) *failure {
 	sum, f := checkLabels(in.Labels)
 	f = cmp.Or(f, checkFingerprint("labels", in.LabelFingerprint, disk.LabelFingerprint))
 	disk.Labels, disk.LabelFingerprint = in.Labels, sum
+	return f
+}
+
+func addDiskPolicies(r *request, disk *compute.Disk) (f *failure) {
+	disk.ResourcePolicies, f = r.addPolicies(disk.ResourcePolicies)
+	return f
+}
+
+func removeDiskPolicies(r *request, disk *compute.Disk) (f *failure) {
+	disk.ResourcePolicies, f = r.removePolicies(disk.ResourcePolicies)
 	return f
 }
 

@@ -13,7 +13,8 @@
 //     setDiskAutoDelete, addAccessConfig, deleteAccessConfig,
 //     updateAccessConfig, updateNetworkInterface, addResourcePolicies,
 //     removeResourcePolicies
-//   - disks: get, insert, update, delete, resize, setLabels
+//   - disks: get, insert, update, delete, resize, setLabels, addResourcePolicies,
+//     removeResourcePolicies
 //   - zoneOperations: get, wait
 //   - images: get, getFromFamily
 //   - get of machineTypes, diskTypes, zones, networks, subnetworks and projects
@@ -38,4 +39,9 @@
 // The fake follows the API's documentation and public error reports. Where they
 // give no wording for a refusal, the message is the fake's own. It has no
 // regional disks, permissions or resource quotas, and never preempts a machine.
+//
+// The reference has setScheduling for stopped instances only. Google's own
+// clients send it to running ones, and reported refusals name one option, so the
+// fake takes automaticRestart, onHostMaintenance and instanceTerminationAction
+// live. As gcloud expects, an option that is left out is kept and null clears it.
 package gcetest

@@ -32,9 +32,9 @@ func TestExternalAddresses(t *testing.T) {
 
 	r.refuses(r.patchNIC(compute.NetworkInterface{AccessConfigs: []*compute.AccessConfig{{NatIP: reserved}}}), "Updating this field is not supported")
 	r.refuses(add(reserved), "At most one access config")
-	r.refuses(r.vms.DeleteAccessConfig(project, zone, "vm", "External NAT", "nic0"), "No access config")
-	r.refuses(r.vms.DeleteAccessConfig(project, zone, "vm", "external-nat", "nic1"), "No network interface")
-	r.must(r.vms.DeleteAccessConfig(project, zone, "vm", "external-nat", "nic0"))
+	r.refuses(r.vms.DeleteAccessConfig(project, zone, "vm", "external-nat", "nic0"), "No access config")
+	r.refuses(r.vms.DeleteAccessConfig(project, zone, "vm", "External NAT", "nic1"), "No network interface")
+	r.must(r.vms.DeleteAccessConfig(project, zone, "vm", "External NAT", "nic0"))
 	r.refuses(patch(compute.AccessConfig{}), "no access config")
 	r.refuses(add(first), "was not found in region")
 	r.must(add(reserved), r.stop())

@@ -46,6 +46,8 @@ var routes = func() map[string]route {
 	write("PATCH "+disk, "disks.update", editDisk(updateDisk))
 	write("POST "+disk+"/resize", "disks.resize", editDisk(resizeDisk))
 	write("POST "+disk+"/setLabels", "disks.setLabels", editDisk(setDiskLabels))
+	write("POST "+disk+"/addResourcePolicies", "disks.addResourcePolicies", editDisk(addDiskPolicies))
+	write("POST "+disk+"/removeResourcePolicies", "disks.removeResourcePolicies", editDisk(removeDiskPolicies))
 
 	read("GET "+vm, "instances.get", getInstance)
 	read("GET "+zone+"instances", "instances.list", listInstances)

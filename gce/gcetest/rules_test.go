@@ -139,7 +139,7 @@ func TestNoOrderOfTwoCallsChangesVendor(t *testing.T) {
 
 func TestGPUOrder(t *testing.T) {
 	t4 := gpuList("nvidia-tesla-t4", 1)
-	migrate, stay := compute.Scheduling{}, compute.Scheduling{OnHostMaintenance: "TERMINATE"}
+	migrate, stay := compute.Scheduling{OnHostMaintenance: "MIGRATE"}, compute.Scheduling{OnHostMaintenance: "TERMINATE"}
 	r := with(t, machine("e2-standard-2"), diskType("pd-balanced"))
 	r.must(r.stop())
 	r.refuses(r.setScheduling(stay), "e2 instances do not support onHostMaintenance=TERMINATE unless they are preemptible.")
@@ -173,6 +173,15 @@ func TestSchedulingThatNeedsAStop(t *testing.T) {
 		r.refuses(r.setScheduling(s), option+" cannot be changed while the instance is running.")
 		r.must(r.stop(), r.setScheduling(s), r.start())
 	}
+}
+
+func TestSetSchedulingKeepsWhatIsLeftOut(t *testing.T) {
+	r := with(t)
+	r.must(r.stop(), r.setScheduling(compute.Scheduling{MinNodeCpus: 2}), r.setScheduling(compute.Scheduling{AvailabilityDomain: 1}))
+	assert.EqualValues(t, 2, r.vm().Scheduling.MinNodeCpus)
+	r.must(r.setScheduling(compute.Scheduling{NullFields: []string{"MinNodeCpus"}}))
+	assert.Zero(t, r.vm().Scheduling.MinNodeCpus)
+	assert.EqualValues(t, 1, r.vm().Scheduling.AvailabilityDomain)
 }
 
 func TestMachineTypes(t *testing.T) {

@@ -2,6 +2,7 @@ package gcetest
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -100,11 +101,17 @@ func fixedWhileRunning(a, b *compute.Scheduling) string {
 	return ""
 }
 
+// setScheduling keeps each option that is left out, and clears one that is null.
 func setScheduling(_ *Cloud, r *request, spec *compute.Instance) *failure {
-	var in compute.Scheduling
 	var sent struct{ Preemptible *bool }
 	was := spec.Scheduling
-	if f := cmp.Or(decode(r, &in), decode(r, &sent), putScheduling(spec, &in), checkSpot(&in, sent.Preemptible)); f != nil {
+	options := *decodeOwn[map[string]json.RawMessage](encode(was))
+	if f := cmp.Or(decode(r, &options), decode(r, &sent), decode(r, new(compute.Scheduling))); f != nil {
+		return f
+	}
+	merged, _ := json.Marshal(options) // each value has just been parsed
+	in := decodeOwn[compute.Scheduling](merged)
+	if f := cmp.Or(checkSpot(in, sent.Preemptible), putScheduling(spec, in)); f != nil {
 		return f
 	}
 	if option := fixedWhileRunning(was, spec.Scheduling); option != "" && !stopped(spec.Status) {

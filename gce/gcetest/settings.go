@@ -17,7 +17,6 @@ func (p place) putSettings(spec, in *compute.Instance) *failure {
 	spec.AdvancedMachineFeatures = in.AdvancedMachineFeatures
 	spec.ShieldedInstanceConfig = in.ShieldedInstanceConfig
 	spec.DisplayDevice = in.DisplayDevice
-	spec.ResourcePolicies = nil
 	if f := p.putMachineType(spec, in.MachineType); f != nil {
 		return f
 	}
@@ -29,7 +28,7 @@ func (p place) putSettings(spec, in *compute.Instance) *failure {
 		putLabels(spec, in.Labels),
 		putMetadata(spec, in.Metadata),
 		putTags(spec, in.Tags),
-		p.addPolicies(spec, in.ResourcePolicies),
+		p.putPolicies(spec, in.ResourcePolicies),
 	)
 }
 
@@ -86,52 +85,70 @@ func putServiceAccounts(spec *compute.Instance, in []*compute.ServiceAccount) *f
 	return nil
 }
 
-func (p place) addPolicies(spec *compute.Instance, urls []string) *failure {
-	const field = "resource.resourcePolicies"
+const policiesField = "resource.resourcePolicies"
+
+// withPolicies returns the resource policies of an instance or disk that has some
+// and is given more.
+func (p place) withPolicies(have, urls []string) ([]string, *failure) {
 	for _, url := range urls {
-		ref, f := p.parseRef(field, url, p.inRegion(), "resourcePolicies")
+		ref, f := p.parseRef(policiesField, url, p.inRegion(), "resourcePolicies")
 		if f != nil {
-			return f
+			return nil, f
 		}
-		if len(spec.ResourcePolicies) > 0 {
-			return invalid(field, url, "An instance can have only one resource policy.")
+		if len(have) > 0 {
+			return nil, invalid(policiesField, url, "A resource can have only one resource policy.")
 		}
-		spec.ResourcePolicies = []string{base + ref.path()}
+		have = []string{base + ref.path()}
 	}
-	return nil
+	return have, nil
 }
 
-func addResourcePolicies(_ *Cloud, r *request, spec *compute.Instance) *failure {
-	var in compute.InstancesAddResourcePoliciesRequest
-	if f := decode(r, &in); f != nil {
-		return f
+// policies returns the resource policies that r's body lists.
+func (r *request) policies() ([]string, *failure) {
+	var in struct{ ResourcePolicies []string }
+	f := decode(r, &in)
+	if f == nil && len(in.ResourcePolicies) == 0 {
+		f = required(policiesField)
 	}
-	if len(in.ResourcePolicies) == 0 {
-		return required("resource.resourcePolicies")
-	}
-	return r.addPolicies(spec, in.ResourcePolicies)
+	return in.ResourcePolicies, f
 }
 
-func removeResourcePolicies(_ *Cloud, r *request, spec *compute.Instance) *failure {
-	const field = "resource.resourcePolicies"
-	var in compute.InstancesRemoveResourcePoliciesRequest
-	if f := decode(r, &in); f != nil {
-		return f
+func (r *request) addPolicies(have []string) ([]string, *failure) {
+	urls, f := r.policies()
+	if f != nil {
+		return nil, f
 	}
-	if len(in.ResourcePolicies) == 0 {
-		return required(field)
-	}
-	for _, url := range in.ResourcePolicies {
-		ref, f := r.parseRef(field, url, r.inRegion(), "resourcePolicies")
+	return r.withPolicies(have, urls)
+}
+
+func (r *request) removePolicies(have []string) ([]string, *failure) {
+	urls, f := r.policies()
+	for _, url := range urls {
+		ref, f := r.parseRef(policiesField, url, r.inRegion(), "resourcePolicies")
 		if f != nil {
-			return f
+			return nil, f
 		}
-		if !slices.Contains(spec.ResourcePolicies, base+ref.path()) {
-			return invalid(field, url, "The resource policy is not attached to the instance.")
+		if !slices.Contains(have, base+ref.path()) {
+			return nil, invalid(policiesField, url, "The resource policy is not attached to the resource.")
 		}
-		spec.ResourcePolicies = nil
+		have = nil
 	}
-	return nil
+	return have, f
+}
+
+func (p place) putPolicies(spec *compute.Instance, urls []string) (f *failure) {
+	spec.ResourcePolicies, f = p.withPolicies(nil, urls)
+	return f
+}
+
+func addResourcePolicies(_ *Cloud, r *request, spec *compute.Instance) (f *failure) {
+	spec.ResourcePolicies, f = r.addPolicies(spec.ResourcePolicies)
+	return f
+}
+
+func removeResourcePolicies(_ *Cloud, r *request, spec *compute.Instance) (f *failure) {
+	spec.ResourcePolicies, f = r.removePolicies(spec.ResourcePolicies)
+	return f
 }
 
 func setDeletionProtection(_ *Cloud, r *request, spec *compute.Instance) (f *failure) {
