@@ -2,7 +2,6 @@ package gce
 
 import (
 	"context"
-	"strings"
 
 	"google.golang.org/api/compute/v1"
 )
@@ -12,7 +11,8 @@ import (
 //
 // Each method is one request, to the API method of that name. It neither repeats
 // nor waits for an operation, and it reports a refusal as a *googleapi.Error.
-// Update must fail rather than restart the instance.
+// Update must fail rather than restart the instance, and Stop and Suspend rather
+// than discard the data on Local SSDs.
 type API interface {
 	Instance(ctx context.Context, r Ref) (*compute.Instance, error)
 	Disk(ctx context.Context, r Ref) (*compute.Disk, error)
@@ -26,8 +26,8 @@ type API interface {
 	Delete(ctx context.Context, w Write) (*compute.Operation, error)
 	Start(ctx context.Context, w Write) (*compute.Operation, error)
 	Resume(ctx context.Context, w Write) (*compute.Operation, error)
-	Stop(ctx context.Context, w Write, discardLocalSSD bool) (*compute.Operation, error)
-	Suspend(ctx context.Context, w Write, discardLocalSSD bool) (*compute.Operation, error)
+	Stop(ctx context.Context, w Write) (*compute.Operation, error)
+	Suspend(ctx context.Context, w Write) (*compute.Operation, error)
 
 	SetLabels(ctx context.Context, w Write, body *compute.InstancesSetLabelsRequest) (*compute.Operation, error)
 	SetMetadata(ctx context.Context, w Write, body *compute.Metadata) (*compute.Operation, error)
@@ -54,6 +54,8 @@ type API interface {
 	ResizeDisk(ctx context.Context, w Write, body *compute.DisksResizeRequest) (*compute.Operation, error)
 	SetDiskLabels(ctx context.Context, w Write, body *compute.ZoneSetLabelsRequest) (*compute.Operation, error)
 	UpdateDisk(ctx context.Context, w Write, paths []string, body *compute.Disk) (*compute.Operation, error)
+	AddDiskResourcePolicies(ctx context.Context, w Write, body *compute.DisksAddResourcePoliciesRequest) (*compute.Operation, error)
+	RemoveDiskResourcePolicies(ctx context.Context, w Write, body *compute.DisksRemoveResourcePoliciesRequest) (*compute.Operation, error)
 }
 
 // A Write names the instance or disk that a request changes.
@@ -113,12 +115,12 @@ func (c client) Resume(ctx context.Context, w Write) (*compute.Operation, error)
 	return c.s.Instances.Resume(w.Project, w.Zone, w.Name).RequestId(w.RequestID).Context(ctx).Do()
 }
 
-func (c client) Stop(ctx context.Context, w Write, discardLocalSSD bool) (*compute.Operation, error) {
-	return c.s.Instances.Stop(w.Project, w.Zone, w.Name).DiscardLocalSsd(discardLocalSSD).RequestId(w.RequestID).Context(ctx).Do()
+func (c client) Stop(ctx context.Context, w Write) (*compute.Operation, error) {
+	return c.s.Instances.Stop(w.Project, w.Zone, w.Name).DiscardLocalSsd(false).RequestId(w.RequestID).Context(ctx).Do()
 }
 
-func (c client) Suspend(ctx context.Context, w Write, discardLocalSSD bool) (*compute.Operation, error) {
-	return c.s.Instances.Suspend(w.Project, w.Zone, w.Name).DiscardLocalSsd(discardLocalSSD).RequestId(w.RequestID).Context(ctx).Do()
+func (c client) Suspend(ctx context.Context, w Write) (*compute.Operation, error) {
+	return c.s.Instances.Suspend(w.Project, w.Zone, w.Name).DiscardLocalSsd(false).RequestId(w.RequestID).Context(ctx).Do()
 }
 
 func (c client) SetLabels(ctx context.Context, w Write, body *compute.InstancesSetLabelsRequest) (*compute.Operation, error) {
@@ -210,5 +212,13 @@ func (c client) SetDiskLabels(ctx context.Context, w Write, body *compute.ZoneSe
 }
 
 func (c client) UpdateDisk(ctx context.Context, w Write, paths []string, body *compute.Disk) (*compute.Operation, error) {
-	return c.s.Disks.Update(w.Project, w.Zone, w.Name, body).UpdateMask(strings.Join(paths, ",")).RequestId(w.RequestID).Context(ctx).Do()
+	return c.s.Disks.Update(w.Project, w.Zone, w.Name, body).Paths(paths...).RequestId(w.RequestID).Context(ctx).Do()
+}
+
+func (c client) AddDiskResourcePolicies(ctx context.Context, w Write, body *compute.DisksAddResourcePoliciesRequest) (*compute.Operation, error) {
+	return c.s.Disks.AddResourcePolicies(w.Project, w.Zone, w.Name, body).RequestId(w.RequestID).Context(ctx).Do()
+}
+
+func (c client) RemoveDiskResourcePolicies(ctx context.Context, w Write, body *compute.DisksRemoveResourcePoliciesRequest) (*compute.Operation, error) {
+	return c.s.Disks.RemoveResourcePolicies(w.Project, w.Zone, w.Name, body).RequestId(w.RequestID).Context(ctx).Do()
 }

@@ -1,6 +1,7 @@
 package gce
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -186,7 +187,7 @@ func failure(op *compute.Operation) error {
 		for _, e := range op.Error.Errors {
 			err.Errors, messages = append(err.Errors, googleapi.ErrorItem{Reason: e.Code, Message: e.Message}), append(messages, e.Message)
 		}
-		err.Message = strings.Join(messages, " ")
+		err.Message = cmp.Or(strings.Join(messages, " "), err.Message)
 	}
 	return err
 }

@@ -17,8 +17,16 @@ var (
 		return oldOf[string](c.At("current_status")) == suspended
 	})
 
-	discardsLocalSSDs = strategy.If("its stop action discards Local SSDs", func(c strategy.Change) bool {
-		return hasElements(c.At("scratch_disk").Old) && oldOf[bool](c.At("scheduling.on_instance_stop_action.discard_local_ssd"))
+	changesTechnology = strategy.If("the confidential technology changes", func(c strategy.Change) bool {
+		technology := func(on side) string {
+			block := c.At("confidential_instance_config")
+			name := strategy.As[string](on(block.Get("confidential_instance_type")))
+			if name == "" && strategy.As[bool](on(block.Get("enable_confidential_compute"))) {
+				return "SEV"
+			}
+			return name
+		}
+		return technology(before) != technology(after)
 	})
 
 	usesCustomerKeys = strategy.If("a disk has a customer-supplied key", func(c strategy.Change) bool {
@@ -89,12 +97,12 @@ func changesArchitecture(ctx context.Context, vm *Instance, c strategy.Change) (
 // cannotBeCreated keeps the refusals of a machine type from lapsing when another
 // attribute replaces the instance.
 func cannotBeCreated(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {
-	machine := c.At("machine_type")
-	if !machine.Changed() {
+	machine, zone := c.At("machine_type"), c.At("zone")
+	if !machine.Changed() && !zone.Changed() {
 		return false, nil
 	}
 	there := vm
-	if zone := c.At("zone"); zone.Changed() && newOf[string](zone) != "" {
+	if zone.Changed() && newOf[string](zone) != "" {
 		there = NewInstance(vm.api, Ref{vm.ref.Project, nameOf(newOf[string](zone)), vm.ref.Name})
 	}
 	if missing, err := notOffered(ctx, there, machine); missing || err != nil {

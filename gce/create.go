@@ -3,6 +3,7 @@ package gce
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -34,12 +35,30 @@ func (vm *Instance) Create(ctx context.Context, spec *compute.Instance) (created
 	}
 	vm.operation = nil
 	if err := vm.write(ctx, with(vm.api.Insert, spec)); err != nil {
-		return vm.busy() || vm.operation == nil && inDoubt(err), err
+		return vm.busy() || vm.operation == nil && inDoubt(err), withoutKeys(err, spec)
 	}
 	if power == strategy.Running {
 		return true, nil
 	}
 	return true, vm.SetPower(ctx, power)
+}
+
+// withoutKeys returns err, or only its text with spec's encryption keys taken out:
+// the API quotes a value that it finds invalid.
+func withoutKeys(err error, spec *compute.Instance) error {
+	keys := []*compute.CustomerEncryptionKey{spec.InstanceEncryptionKey, spec.SourceMachineImageEncryptionKey}
+	for _, disk := range spec.Disks {
+		params := orZero(disk.InitializeParams)
+		keys = append(keys, disk.DiskEncryptionKey, params.SourceImageEncryptionKey, params.SourceSnapshotEncryptionKey)
+	}
+	for _, key := range keys {
+		for _, secret := range []string{orZero(key).RawKey, orZero(key).RsaEncryptedKey} {
+			if secret = strings.TrimSpace(secret); secret != "" && strings.Contains(err.Error(), secret) {
+				err = errors.New(strings.ReplaceAll(err.Error(), secret, "(sensitive value)"))
+			}
+		}
+	}
+	return err
 }
 
 // complete turns what a user wrote into what the API takes.
@@ -65,6 +84,9 @@ func (vm *Instance) complete(ctx context.Context, spec *compute.Instance) (err e
 		disk.Source = ref.zonal("disks", disk.Source)
 		if params := disk.InitializeParams; params != nil {
 			params.DiskType, params.SourceSnapshot = ref.zonal("diskTypes", params.DiskType), ref.global("snapshots", params.SourceSnapshot)
+			for i, policy := range params.ResourcePolicies {
+				params.ResourcePolicies[i] = ref.regional("resourcePolicies", policy)
+			}
 			if params.SourceImage, err = vm.imageURL(ctx, params.SourceImage); err != nil {
 				return err
 			}

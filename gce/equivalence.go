@@ -116,4 +116,9 @@ var aliasRange = diffsuppress.OneWay("alias IP range", func(old, new string) boo
 	return strings.HasPrefix(new, "/") && strings.HasSuffix(old, new) || have.IsSingleIP() && have.Addr().String() == new
 })
 
-var provisioningModel = diffsuppress.Canonical("provisioning model", func(s string) (string, bool) { return cmp.Or(s, standard), true })
+var zoneName = diffsuppress.Canonical("zone or its link", func(s string) (string, bool) { return nameOf(s), true })
+
+// defaultsTo compares an enumeration for which the API takes "" as value.
+func defaultsTo(name, value string) diffsuppress.Equivalence {
+	return diffsuppress.Canonical(name, func(s string) (string, bool) { return cmp.Or(s, value), true })
+}

@@ -71,6 +71,7 @@ func TestRefusals(t *testing.T) {
 		{name: "or on the type", after: parts{machine("n2-standard-3"), `zone = "europe-west1-b"`}, want: "could not be created"},
 		{name: "protection outlasts the plan that lifts it", before: parts{`deletion_protection = true`}, after: parts{renamed}, want: "protected from deletion"},
 		{name: "other GPUs than the built-in ones", after: parts{machine("a2-highgpu-1g"), gpus(t4, "1")}, want: "other GPUs built in"},
+		{name: "a project's number would replace, then never match a link", after: parts{`project = "1234"`}, want: "not its number"},
 		{name: "the marker's label", after: parts{`labels = {inplace-resume = "x"}`}, want: "reserved"},
 		{name: "two startup scripts", after: parts{`metadata = {startup-script = "x"}`, `metadata_startup_script = "y"`}, want: "not both"},
 	} {
@@ -87,6 +88,40 @@ func TestRefusals(t *testing.T) {
 			assert.Empty(t, w.writes())
 		})
 	}
+}
+
+func TestNoMoveToAZoneWithoutTheType(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, gcetest.Options{})
+	w.create(config())
+	w.cloud.Inject(gcetest.Fault{Action: "machineTypes.get", Status: http.StatusNotFound})
+	_, err := w.plan(config(`zone = "europe-west1-b"`))
+	assert.ErrorContains(t, err, "could not be created")
+}
+
+// The reference has setScheduling for stopped instances only.
+func TestACloudThatSchedulesOnlyStoppedInstances(t *testing.T) {
+	t.Parallel()
+	strict := func(w *world) {
+		w.cloud.Inject(gcetest.Fault{Action: "instances.setScheduling", Match: func(gcetest.Call) bool { return w.vm().Status != "TERMINATED" }})
+	}
+	w, text := newWorld(t, gcetest.Options{}), config(scheduling("automatic_restart = false"))
+	w.create(config())
+	strict(w)
+	_, err := w.run(text)
+	assert.ErrorContains(t, err, "stop it first")
+	assert.Equal(t, "RUNNING", w.vm().Status)
+	assert.Equal(t, "true", w.attr("scheduling.0.automatic_restart"))
+	w.setPower(strategy.Stopped)
+	w.apply(text)
+
+	planner := serverPlanner()
+	planner.Table.Rules = append(planner.Table.Rules, strategy.On("scheduling").Stop("an author may side with the reference"))
+	w = worldOf(t, planner.MustAttach(server()), gcetest.Options{})
+	w.create(`size = "n2-standard-2"`)
+	strict(w)
+	w.apply("size = \"n2-standard-2\"\npolicy { restart = false }")
+	assert.Equal(t, "stop setScheduling start", w.writes())
 }
 
 func TestStaleFingerprints(t *testing.T) {
@@ -121,12 +156,15 @@ func TestStaleFingerprints(t *testing.T) {
 
 func TestAnAddressIsPutBackEvenIfItWasEphemeral(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, gcetest.Options{})
-	w.create(config(nic(accessConfig())))
-	_, err := w.run(config(nic(accessConfig(`nat_ip = "198.18.9.9"`)))) // not a reserved one
-	require.ErrorContains(t, err, "198.18.9.9")
-	require.Len(t, w.vm().NetworkInterfaces[0].AccessConfigs, 1)
-	assert.Equal(t, w.vm().NetworkInterfaces[0].AccessConfigs[0].NatIP, w.attr("network_interface.0.access_config.0.nat_ip"))
+	for _, code := range []string{"invalid", "INVALID_FIELD_VALUE"} { // the reference names none
+		w := newWorld(t, gcetest.Options{})
+		w.create(config(nic(accessConfig())))
+		w.cloud.Inject(gcetest.Fault{Action: "instances.addAccessConfig", Code: code, Match: func(c gcetest.Call) bool { return strings.Contains(c.Body, "natIP") }})
+		_, err := w.run(config(nic(accessConfig(`nat_ip = "203.0.113.9"`))))
+		require.ErrorContains(t, err, code)
+		require.Len(t, w.vm().NetworkInterfaces[0].AccessConfigs, 1, code)
+		assert.Equal(t, w.vm().NetworkInterfaces[0].AccessConfigs[0].NatIP, w.attr("network_interface.0.access_config.0.nat_ip"))
+	}
 }
 
 func TestAnOperationEndsBeforeItIsUndone(t *testing.T) {

@@ -123,11 +123,11 @@ func (vm *Instance) Power(ctx context.Context) (strategy.Power, error) {
 }
 
 // SetPower implements [strategy.Machine]. A stop keeps the data on Local SSDs,
-// unless the instance's onInstanceStopAction says to discard it. SetPower does not
-// stop an instance that needs customer-supplied keys to start again.
+// or fails. SetPower does not stop an instance that it could not start again: one
+// that needs customer-supplied keys, or whose start Compute Engine has restricted.
 func (vm *Instance) SetPower(ctx context.Context, to strategy.Power) error {
 	if to == strategy.Suspended {
-		return vm.write(ctx, with(vm.api.Suspend, false))
+		return vm.write(ctx, vm.api.Suspend)
 	}
 	now, err := vm.get(ctx)
 	switch {
@@ -139,10 +139,12 @@ func (vm *Instance) SetPower(ctx context.Context, to strategy.Power) error {
 		return fmt.Errorf("an instance cannot be %q", to)
 	case err != nil:
 		return err
+	case now.StartRestricted:
+		return errors.New("the instance is restricted by Compute Engine, and could not be started again; stop it yourself")
 	case slices.ContainsFunc(now.Disks, hasCustomerKey):
 		return errors.New("a disk has a customer-supplied encryption key, without which the instance could not be started again; stop it yourself")
 	}
-	return vm.write(ctx, with(vm.api.Stop, orZero(orZero(now.Scheduling).OnInstanceStopAction).DiscardLocalSsd))
+	return vm.write(ctx, vm.api.Stop)
 }
 
 func hasCustomerKey(d *compute.AttachedDisk) bool {

@@ -1,9 +1,13 @@
 package gce_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/base64"
+	"encoding/json"
+	"io"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -14,6 +18,7 @@ import (
 
 	"github.com/inplace/inplace/gce"
 	"github.com/inplace/inplace/gce/gcetest"
+	"github.com/inplace/inplace/internal/engine"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -156,6 +161,72 @@ func TestAnInstanceThatCouldNotBeStartedIsNotStopped(t *testing.T) {
 	w := withInstance(t, gcetest.Options{}, s)
 	assert.ErrorContains(t, w.instance().SetPower(w.ctx, strategy.Stopped), "customer-supplied")
 	assert.Empty(t, w.writes())
+}
+
+// An edited API has its say on what the fake answers.
+type edited struct {
+	gce.API
+	instance  func(*compute.Instance)
+	operation *compute.Operation
+}
+
+func (e edited) Instance(ctx context.Context, r gce.Ref) (*compute.Instance, error) {
+	vm, err := e.API.Instance(ctx, r)
+	e.instance(vm)
+	return vm, err
+}
+
+func (e edited) Delete(context.Context, gce.Write) (*compute.Operation, error) {
+	return e.operation, nil
+}
+
+func TestARestrictedInstanceIsNotStopped(t *testing.T) {
+	w := withInstance(t, gcetest.Options{}, spec("debian-12"))
+	api := edited{API: w.api(), instance: func(vm *compute.Instance) { vm.StartRestricted = true }}
+	assert.ErrorContains(t, gce.NewInstance(api, vmRef).SetPower(w.ctx, strategy.Stopped), "restricted")
+	assert.Empty(t, w.writes())
+}
+
+func TestAnOperationThatListsNoErrorsStillSaysWhy(t *testing.T) {
+	api := edited{operation: &compute.Operation{Status: "DONE", Error: &compute.OperationError{}, HttpErrorStatusCode: 409, HttpErrorMessage: "CONFLICT"}}
+	assert.ErrorContains(t, gce.NewInstance(api, vmRef).Delete(t.Context()), "CONFLICT")
+}
+
+func TestCreateQuotesNoKey(t *testing.T) {
+	w, s := newWorld(t, gcetest.Options{}), spec("debian-12")
+	s.Disks[0].DiskEncryptionKey = &compute.CustomerEncryptionKey{RawKey: "c2VjcmV0"}
+	w.cloud.Inject(gcetest.Fault{Action: "instances.insert", Message: "Invalid value for field 'rawKey': 'c2VjcmV0'."})
+	_, err := w.instance().Create(w.ctx, s)
+	require.ErrorContains(t, err, "rawKey")
+	assert.NotContains(t, err.Error(), "c2VjcmV0")
+}
+
+// bundling is a cloud whose machine types come with a Local SSD, as Z3 does.
+type bundling struct{ http.RoundTripper }
+
+func (b bundling) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.Method == http.MethodPost && strings.HasSuffix(req.URL.Path, "/instances") {
+		var vm compute.Instance
+		if err := json.NewDecoder(req.Body).Decode(&vm); err != nil {
+			return nil, err
+		}
+		vm.Disks = append(vm.Disks[:1], &compute.AttachedDisk{Type: "SCRATCH", Interface: "NVME", DiskSizeGb: 3000})
+		body, _ := json.Marshal(vm)
+		req = req.Clone(req.Context())
+		req.Body = io.NopCloser(bytes.NewReader(body))
+	}
+	return b.RoundTripper.RoundTrip(req)
+}
+
+func TestLocalSSDsThatComeWithTheTypeReplaceNothing(t *testing.T) {
+	for _, text := range []string{config(), config(scratchDisk)} {
+		w := newWorld(t, gcetest.Options{})
+		var err error
+		w.driver, err = engine.ForResource(w.ctx, example(), connect(bundling{w.cloud.Transport()}), strategy.Wrap)
+		require.NoError(t, err)
+		w.apply(text)
+		assert.Len(t, w.vm().Disks, 2)
+	}
 }
 
 func TestDelete(t *testing.T) {

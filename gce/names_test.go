@@ -122,6 +122,8 @@ func TestTheTableAlone(t *testing.T) {
 		strategytest.Change{Name: "and holds up no replacement", Config: "machine_type = unknown\nname = \"b\"", Want: strategy.Replace},
 		strategytest.Change{Name: "built-in GPUs and a count of 0", State: a2 + gpus("nvidia-tesla-a100", "1"), Config: a2 + gpus("nvidia-tesla-a100", "0"), StateOnly: true},
 		strategytest.Change{Name: "no stop without the keys to start", State: key, Config: key + "\nenable_display = true", Want: strategy.Refuse, Message: "customer-supplied"},
+		strategytest.Change{Name: "NONE is the default revocation action", Config: `key_revocation_action_type = "NONE"`},
+		strategytest.Change{Name: "STOP is not", Config: `key_revocation_action_type = "STOP"`, Want: strategy.Replace},
 		strategytest.Change{Name: "the marker's label", Config: `labels = {inplace-resume = "x"}`, Want: strategy.Refuse, Message: "reserved"},
 		strategytest.Change{Name: "two external addresses", Config: nic(accessConfig(), accessConfig()), Want: strategy.Refuse, Message: "at most"},
 	)

@@ -21,15 +21,18 @@ const (
 
 func diskSteps() []step {
 	grow := bootSize.step(step{Name: "grow boot disk", For: []string{bootParams + "size"}})
-	grow.Undo = nil
+	// The most that a disk can be provisioned with rises with its size.
+	provision := bootPerformance.step(step{Name: "set boot disk performance", For: []string{bootParams + "provisioned_iops", bootParams + "provisioned_throughput"}, After: []string{grow.Name}})
+	// A disk cannot shrink, and takes no second change of performance for hours.
+	grow.Undo, provision.Undo = nil, nil
 	newSeries := func(cs strategy.Changes) bool { return changesSeries(cs.At("machine_type")) }
 	attached := []string{"attached_disk"}
 	return []step{
 		bootAutoDelete.step(step{Name: "set boot disk auto-delete", For: []string{"boot_disk.*.auto_delete"}}),
 		bootLabels.step(step{Name: "set boot disk labels", For: []string{bootParams + "labels"}}),
+		bootPolicies.step(step{Name: "set boot disk resource policies", For: []string{bootParams + "resource_policies"}}),
 		grow,
-		// The most that a disk can be provisioned with rises with its size.
-		bootPerformance.step(step{Name: "set boot disk performance", For: []string{bootParams + "provisioned_iops", bootParams + "provisioned_throughput"}, After: []string{grow.Name}}),
+		provision,
 
 		detachments.step(step{Name: detachDisks, For: attached, When: detaches, Before: []string{setMachineType, setTogether}}),
 		attachments.step(step{Name: "attach disks", For: attached, After: []string{detachDisks}, When: func(cs strategy.Changes) bool {
@@ -77,6 +80,26 @@ var bootLabels = setting[entries]{
 		return v.writeTo(ctx, v.bootRef, with(v.api.SetDiskLabels, &compute.ZoneSetLabelsRequest{
 			Labels: e.onto(v.bootDisk.Labels), LabelFingerprint: v.bootDisk.LabelFingerprint,
 		}))
+	},
+}
+
+var bootPolicies = setting[[]string]{
+	load: loadBootDisk,
+	have: func(v *view) []string { return v.policies(v.bootDisk.ResourcePolicies) },
+	want: func(v *view) []string {
+		return v.policies(strategy.As[[]string](v.changes.At(bootParams + "resource_policies").New))
+	},
+	put: func(ctx context.Context, v *view, want []string) error {
+		have := v.policies(v.bootDisk.ResourcePolicies)
+		if gone := without(have, want); len(gone) > 0 {
+			if err := v.writeTo(ctx, v.bootRef, with(v.api.RemoveDiskResourcePolicies, &compute.DisksRemoveResourcePoliciesRequest{ResourcePolicies: gone})); err != nil {
+				return err
+			}
+		}
+		if added := without(want, have); len(added) > 0 {
+			return v.writeTo(ctx, v.bootRef, with(v.api.AddDiskResourcePolicies, &compute.DisksAddResourcePoliciesRequest{ResourcePolicies: added}))
+		}
+		return nil
 	},
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
 
@@ -93,10 +94,9 @@ func (v *view) wantedPatch(c strategy.Change, nic *compute.NetworkInterface) pat
 }
 
 func ipv6Access(c strategy.Change, moves bool) *compute.AccessConfig {
-	ptr := newOf[string](c.Get("public_ptr_domain_name"))
 	a := &compute.AccessConfig{
 		Type: "DIRECT_IPV6", Name: newOf[string](c.Get("name")), NetworkTier: newOf[string](c.Get("network_tier")),
-		ExternalIpv6: configured(c.Get("external_ipv6")), PublicPtrDomainName: ptr, SetPublicPtr: ptr != "",
+		ExternalIpv6: configured(c.Get("external_ipv6")), PublicPtrDomainName: newOf[string](c.Get("public_ptr_domain_name")),
 	}
 	if !moves {
 		a.ExternalIpv6 = newOf[string](c.Get("external_ipv6"))
@@ -254,7 +254,7 @@ func (v *view) putAccess(ctx context.Context, nic string, have, want *compute.Ac
 	err := v.write(ctx, withPart(v.api.AddAccessConfig, nic, want))
 	// Only one that is being put back has a name. If its address was ephemeral,
 	// that is gone, and another is the nearest thing.
-	if want.Name != "" && want.NatIP != "" && hasReason(err, "invalid", "INVALID_USAGE") {
+	if status := statusOf(err); want.Name != "" && want.NatIP != "" && (status == http.StatusBadRequest || status == http.StatusNotFound) {
 		fresh := *want
 		fresh.NatIP = ""
 		return v.write(ctx, withPart(v.api.AddAccessConfig, nic, &fresh))

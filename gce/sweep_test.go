@@ -79,6 +79,7 @@ func sweptChanges() []sweptChange {
 		{name: "display", after: parts{`enable_display = true`}},
 		{name: "auto-delete", after: parts{block("boot_disk", "auto_delete = false", block("initialize_params", centos))}, alone: true},
 		{name: "disk labels", after: parts{boot(centos, `labels = {a = "1"}`)}, alone: true},
+		{name: "disk policies", before: parts{boot(centos, `resource_policies = ["a"]`)}, after: parts{boot(centos, `resource_policies = ["b"]`)}, alone: true},
 		{name: "disk size", after: parts{boot(centos, "size = 50")}, alone: true},
 		{name: "disk performance", before: parts{n4}, after: parts{n4, boot(centos, "provisioned_iops = 4000")}, alone: true},
 		{name: "attached disks", before: parts{attached(`source = "a"`)}, after: parts{attached(`source = "b"`)}},
@@ -110,7 +111,7 @@ func TestSweep(t *testing.T) {
 				t.Parallel()
 				strategytest.Sweep{
 					Resource: example(), Before: config(c.before...), After: config(c.after...), Cloud: sweepCloud(found, c.takes),
-					Irreversible: []string{"grow boot disk"}, Sample: sweepsize.Sample(*sample),
+					Irreversible: []string{"grow boot disk", "set boot disk performance"}, Sample: sweepsize.Sample(*sample),
 				}.Run(t)
 			})
 		}

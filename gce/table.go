@@ -11,8 +11,8 @@ import (
 
 // Table returns the cost of changing each attribute of google_compute_instance,
 // and the equivalences of their values. client finds the API in the provider's
-// meta value: a plan asks it about a machine type, GPUs or an image that changes,
-// and about nothing else.
+// meta value: a plan asks it about a machine type, zone, GPUs or image that
+// changes, and about nothing else.
 //
 // A stop needs allow_stopping_for_update, if the schema has that. A replacement
 // is refused if the instance is protected from deletion, or if the new one could
@@ -37,8 +37,7 @@ func Table[M any](client func(meta M) API) strategy.Table {
 		},
 		OnStop: []strategy.StopEffect{
 			{Recomputes: []string{"cpu_platform", nicField + "access_config.*.nat_ip"}},
-			{When: isSuspended, Loses: "the memory that was saved when the instance was suspended"},
-			{When: discardsLocalSSDs, Loses: "the data on the instance's Local SSDs"},
+			{When: isSuspended, Loses: "the memory that was saved"},
 		},
 	}.WherePresent()
 }
@@ -47,12 +46,14 @@ var dnsName = diffsuppress.DNSName()
 
 func spellings() []strategy.Rule {
 	rules := []strategy.Rule{
+		strategy.Same("zone", zoneName),
+		strategy.Same("key_revocation_action_type", defaultsTo("key revocation action", "NONE")),
 		strategy.Same("machine_type", machineType),
 		strategy.Same("min_cpu_platform", minCPUPlatform),
 		strategy.Same("desired_status", diffsuppress.CaseInsensitive()),
 		strategy.Same("service_account.*.email", accountEmail),
 		strategy.Same("service_account.*.scopes", scope),
-		strategy.Same("scheduling.*.provisioning_model", provisioningModel),
+		strategy.Same("scheduling.*.provisioning_model", defaultsTo("provisioning model", standard)),
 		strategy.Same("scheduling.*.termination_time", diffsuppress.Time()),
 		strategy.Same(bootParams+"image", image),
 		strategy.Same(nicField+"alias_ip_range.*.ip_cidr_range", aliasRange),
@@ -103,7 +104,10 @@ func instanceRules() []strategy.Rule {
 		each("", "can_ip_forward deletion_protection description desired_status resource_policies", live),
 		each("", "name project zone", replace("it is part of the instance's identity")),
 		each("", "hostname key_revocation_action_type", atCreation),
-		each("confidential_instance_config.*.", "confidential_instance_type enable_confidential_compute", atCreation),
+		each("confidential_instance_config.*.", "confidential_instance_type enable_confidential_compute", none),
+		each("confidential_instance_config.*.", "confidential_instance_type enable_confidential_compute", func(m strategy.Match) strategy.Rule {
+			return atCreation(m.When(changesTechnology)).EvenIfUnknown()
+		}),
 		each("instance_encryption_key.*.", "kms_key_self_link kms_key_service_account", atCreation),
 		each("network_performance_config.*.", "total_egress_bandwidth_tier", atCreation),
 		each("params.*.", "resource_manager_tags", atCreation),
@@ -171,8 +175,8 @@ func diskRules[M any](ask asker[M]) []strategy.Rule {
 		each("boot_disk.*.", "device_name interface mode source", atCreation),
 		each("boot_disk.*.", "guest_os_features "+keys, withTheDisk),
 		each(bootParams, "image", none),
-		each(bootParams, "labels provisioned_iops provisioned_throughput size", live),
-		each(bootParams, "architecture enable_confidential_compute replica_zones resource_manager_tags resource_policies snapshot storage_pool type", withTheDisk),
+		each(bootParams, "labels provisioned_iops provisioned_throughput resource_policies size", live),
+		each(bootParams, "architecture enable_confidential_compute replica_zones resource_manager_tags snapshot storage_pool type", withTheDisk),
 		each(bootParams+"source_image_encryption_key.*.", sourceKey, withTheDisk),
 		each(bootParams+"source_snapshot_encryption_key.*.", sourceKey, withTheDisk),
 		[]strategy.Rule{

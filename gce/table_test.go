@@ -118,7 +118,7 @@ func TestEveryAttributeHasARuleOfItsOwn(t *testing.T) {
 		{`network_interface.*network_ip`, "stop replace"},
 		{`network_interface.*igmp_query`, "refuse"},
 		{`labels|metadata|tags|deletion_protection|description|can_ip_forward|resource_policies|desired_status|attached_disk.*|boot_disk.*auto_delete`, "live"},
-		{params + `(labels|provisioned_.*)`, "live"},
+		{params + `(labels|provisioned_.*|resource_policies)`, "live"},
 		{`network_interface.*(access_config|alias_ip_range|stack_type|ipv6).*`, "live"},
 		{`scheduling.*(automatic_restart|on_host_maintenance|instance_termination_action)`, "live"},
 		{`(scheduling|service_account|shielded_instance_config|advanced_machine_features).*|min_cpu_platform|enable_display`, "stop"},

@@ -117,12 +117,12 @@ func TestReportedBugs(t *testing.T) {
 			},
 		},
 		change{
-			name:   "26173 the plan warns if it does not",
+			name:   "26173 even if the end of a limited run would not",
 			before: parts{scratchDisk, scheduling(`on_instance_stop_action { discard_local_ssd = true }`)},
 			after:  parts{scratchDisk, scheduling(`on_instance_stop_action { discard_local_ssd = true }`), status("TERMINATED")},
-			writes: "stop", status: "TERMINATED", warning: "the data on the instance's Local SSDs",
+			writes: "stop", status: "TERMINATED",
 			check: func(w *world, _ engine.Plan) {
-				assert.Equal(w, "true", w.calls("instances.stop")[0].Params.Get("discardLocalSsd"))
+				assert.Equal(w, "false", w.calls("instances.stop")[0].Params.Get("discardLocalSsd"))
 			},
 		},
 		change{
@@ -268,6 +268,22 @@ func TestSettings(t *testing.T) {
 		change{name: "so is removing it", before: parts{scheduling("automatic_restart = false")}, after: parts{noStopping}, writes: "setScheduling"},
 		change{name: "and host maintenance", after: parts{scheduling(terminate), noStopping}, writes: "setScheduling"},
 		change{name: "and the termination action", before: parts{scheduling(spot, `instance_termination_action = "DELETE"`)}, after: parts{scheduling(spot), noStopping}, writes: "setScheduling"},
+		change{
+			name: "options that go are cleared, not left out", writes: "stop setScheduling start",
+			before: parts{scheduling(`max_run_duration { seconds = 60 }`, `instance_termination_action = "STOP"`, "min_node_cpus = 2", "availability_domain = 1",
+				`local_ssd_recovery_timeout { seconds = 3600 }`, `on_instance_stop_action { discard_local_ssd = true }`,
+				block("node_affinities", `key = "k"`, `operator = "IN"`, `values = ["v"]`))},
+		},
+		change{
+			name: "and so is a termination time", writes: "stop setScheduling start",
+			before: parts{scheduling(`termination_time = "2099-01-01T00:00:00Z"`, `instance_termination_action = "STOP"`)},
+		},
+		change{
+			name:   "the older spelling of SEV is the same machine",
+			before: parts{machine("n2d-standard-2"), block("confidential_instance_config", "enable_confidential_compute = true")}, after: parts{machine("n2d-standard-2"), sev},
+		},
+		change{name: "becoming confidential is not", before: parts{machine("n2d-standard-2")}, after: parts{machine("n2d-standard-2"), sev}, action: engine.Replace, writes: "delete insert"},
+		change{name: "a zone's link is the zone", before: parts{`zone = "` + links + "projects/p/zones/" + zone + `"`}, after: parts{`zone = "zones/` + zone + `"`}, action: engine.NoOp},
 		change{name: "Spot to preemptible", before: parts{scheduling(spot)}, after: parts{scheduling("preemptible = true")}, writes: "stop setScheduling start"},
 		change{name: "E2 takes TERMINATE only with Spot", before: parts{scheduling(terminate)}, after: parts{machine("e2-small"), scheduling(spot, terminate)}, writes: "stop update start"},
 		change{name: "SEV-SNP is never without its platform", before: append(parts{machine("n2d-standard-2")}, snp...), after: append(parts{machine("n2d-standard-4")}, snp...), writes: "stop setMachineType start"},
@@ -292,6 +308,17 @@ func TestDisks(t *testing.T) {
 		change{name: "labels", after: parts{boot(centos, `labels = {a = "1"}`)}, writes: "disks.setLabels"},
 		change{name: "growth comes after all that can fail", after: parts{boot(centos, "size = 50"), machine("n2-standard-4")}, writes: "stop setMachineType start disks.resize"},
 		change{name: "performance follows size", before: hyperdisk(), after: hyperdisk("size = 50", "provisioned_iops = 9000", "provisioned_throughput = 200"), writes: "disks.resize disks.update"},
+		change{
+			name: "and waits for the start, as it cannot be changed back", writes: "stop updateDisplayDevice start disks.update",
+			before: hyperdisk(), after: append(hyperdisk("provisioned_iops = 4000", "provisioned_throughput = 200"), "enable_display = true"),
+			check: func(w *world, _ engine.Plan) {
+				assert.Equal(w, parts{"provisionedIops", "provisionedThroughput"}, w.calls("disks.update")[0].Params["paths"], "as gcloud names them")
+			},
+		},
+		change{
+			name: "a snapshot schedule needs no new disk", writes: "disks.removeResourcePolicies disks.addResourcePolicies",
+			before: parts{boot(centos, `resource_policies = ["a"]`)}, after: parts{boot(centos, `resource_policies = ["b"]`)},
+		},
 		change{name: "one of three goes", setUp: withDisks, before: parts{a, b, c}, after: parts{b, c}, writes: "detachDisk"},
 		change{name: "one comes first", setUp: withDisks, before: parts{b}, after: parts{a, b}, writes: "attachDisk"},
 		change{name: "order needs no call", setUp: withDisks, before: parts{a, b}, after: parts{b, a}},
@@ -335,6 +362,13 @@ func TestNetwork(t *testing.T) {
 		change{name: "IPv6 goes", before: parts{nic(dual)}, writes: patched},
 		change{name: "an internal IPv6 address", before: parts{nic(dual)}, after: parts{nic(dual, `ipv6_address = "FD20::1:0:0"`)}, writes: patched},
 		change{name: "an external one comes", before: parts{nic(dual)}, after: parts{nic(dual, `ipv6_access_config { network_tier = "PREMIUM" }`)}, writes: patched},
+		change{
+			name: "its PTR record takes no flag", writes: patched,
+			before: parts{nic(dual)}, after: parts{nic(dual, block("ipv6_access_config", `network_tier = "PREMIUM"`, `public_ptr_domain_name = "a.example."`))},
+			check: func(w *world, _ engine.Plan) {
+				assert.NotContains(w, w.calls("instances." + patched)[0].Body, "setPublicPtr")
+			},
+		},
 		change{name: "and goes", before: parts{nic(dual, `ipv6_access_config { network_tier = "PREMIUM" }`)}, after: parts{nic(dual)}, writes: patched},
 		change{name: "a netmask is added beside a range", before: parts{nic(alias("/24"))}, after: parts{nic(alias("/24"), alias("10.9.0.1"))}, writes: patched},
 		change{name: "a range is removed before another is added", before: parts{nic(alias("10.8.0.0/24"))}, after: parts{nic(alias("10.9.0.0/24"))}, writes: patched + " " + patched},

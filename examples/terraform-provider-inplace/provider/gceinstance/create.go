@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,11 +22,14 @@ func create(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnost
 	m, config := meta.(Meta), pick(d, slices.Collect(maps.Keys(attributes()))...)
 	ref := gce.Ref{
 		Project: cmp.Or(config.text("project"), m.Project()),
-		Zone:    cmp.Or(config.text("zone"), m.Region()+"-b"),
+		Zone:    path.Base(cmp.Or(config.text("zone"), m.Region()+"-b")),
 		Name:    config.text("name"),
 	}
 	if ref.Project == "" || ref.Zone == "-b" {
 		return diag.Errorf("set project and zone, or the provider's project and region")
+	}
+	if _, errs := isProjectID(ref.Project, "project"); errs != nil {
+		return diag.FromErr(errs[0])
 	}
 	spec := expandInstance(config, ref)
 	if s := spec.Scheduling; s != nil && !setsRestart(d) {
@@ -141,6 +145,7 @@ func expandDisks(b block) []*compute.AttachedDisk {
 						DiskSizeGb:            b.number("size"),
 						DiskType:              b.text("type"),
 						Labels:                b.entries("labels"),
+						ResourcePolicies:      b.texts("resource_policies"),
 						ProvisionedIops:       b.number("provisioned_iops"),
 						ProvisionedThroughput: b.number("provisioned_throughput"),
 					}

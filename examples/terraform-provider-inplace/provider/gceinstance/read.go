@@ -31,7 +31,8 @@ func read(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostic
 	}
 
 	// Some of what state holds follows the way that the config says it.
-	prior := pick(d, "attached_disk", "boot_disk", "desired_status", "guest_accelerator", "metadata_startup_script", "service_account")
+	prior := pick(d, "attached_disk", "boot_disk", "confidential_instance_config", "desired_status", "guest_accelerator",
+		"metadata_startup_script", "name", "scratch_disk", "service_account")
 
 	// A disk forgets its image once that is deleted, so state remembers it.
 	params := prior.first("boot_disk").first("initialize_params")
@@ -101,6 +102,12 @@ func flattenInstance(vm *gce.Description, prior block) block {
 	if prior.text("desired_status") != "" {
 		b["desired_status"] = vm.Status // so that a plan sees drift
 	}
+	if imported := prior.text("name") == ""; !imported && len(prior.elements("scratch_disk")) == 0 {
+		delete(b, "scratch_disk") // any that it has came with the machine type
+	}
+	if technology(b) == technology(prior) {
+		b["confidential_instance_config"] = prior.elements("confidential_instance_config")
+	}
 	metadata := map[string]string{}
 	for _, item := range cmp.Or(vm.Metadata, &compute.Metadata{}).Items {
 		metadata[item.Key] = *cmp.Or(item.Value, new(string))
@@ -110,6 +117,14 @@ func flattenInstance(vm *gce.Description, prior block) block {
 		delete(metadata, startupScript)
 	}
 	return b
+}
+
+// technology names the kind of Confidential VM, which has two spellings for SEV.
+func technology(b block) string {
+	if b = b.first("confidential_instance_config"); b.flag("enable_confidential_compute") {
+		return cmp.Or(b.text("confidential_instance_type"), "SEV")
+	}
+	return b.text("confidential_instance_type")
 }
 
 // spelled keeps the aliases that the config has for scopes.
@@ -170,7 +185,7 @@ func flattenBootDisk(vm *gce.Description, image, family string) []any {
 	params := flatten(func(d *compute.Disk) block {
 		return block{
 			"image": image, "image_family": family, "size": d.SizeGb, "type": path.Base(d.Type), "labels": d.Labels,
-			"provisioned_iops": d.ProvisionedIops, "provisioned_throughput": d.ProvisionedThroughput,
+			"provisioned_iops": d.ProvisionedIops, "provisioned_throughput": d.ProvisionedThroughput, "resource_policies": d.ResourcePolicies,
 		}
 	}, vm.BootDisk)
 	return flatten(func(d *compute.AttachedDisk) block {

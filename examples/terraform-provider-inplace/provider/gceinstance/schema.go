@@ -2,6 +2,7 @@ package gceinstance
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -18,7 +19,7 @@ type fields = map[string]*schema.Schema
 func attributes() fields {
 	return fields{
 		"name":     {Type: schema.TypeString, Required: true},
-		"project":  {Type: schema.TypeString, Optional: true, Computed: true, Description: "The default is the provider's."},
+		"project":  {Type: schema.TypeString, Optional: true, Computed: true, ValidateFunc: isProjectID, Description: "The project's id. The default is the provider's."},
 		"zone":     {Type: schema.TypeString, Optional: true, Computed: true, Description: "The default is zone b of the provider's region."},
 		"hostname": {Type: schema.TypeString, Optional: true},
 
@@ -61,7 +62,7 @@ func attributes() fields {
 		"scratch_disk": blocks(0, fields{
 			"interface":   {Type: schema.TypeString, Required: true, ValidateFunc: oneOf("SCSI", "NVME")},
 			"device_name": {Type: schema.TypeString, Optional: true, Computed: true},
-			"size":        {Type: schema.TypeInt, Optional: true, Default: 375},
+			"size":        {Type: schema.TypeInt, Optional: true, Computed: true},
 		}),
 		"network_interface": networkInterface(),
 		"can_ip_forward":    {Type: schema.TypeBool, Optional: true},
@@ -115,7 +116,7 @@ func scheduling() *schema.Schema {
 		"max_run_duration":           duration(),
 		"local_ssd_recovery_timeout": duration(),
 		"on_instance_stop_action": defaultsIfMissing(fields{
-			"discard_local_ssd": {Type: schema.TypeBool, Optional: true, Description: "Whether a stop discards the data on Local SSDs."},
+			"discard_local_ssd": {Type: schema.TypeBool, Optional: true, Description: "Whether the stop at the end of a limited run discards the data on Local SSDs."},
 		}),
 		"node_affinities": {Type: schema.TypeSet, Optional: true, Elem: &schema.Resource{Schema: fields{
 			"key":      {Type: schema.TypeString, Required: true},
@@ -144,6 +145,7 @@ func bootDisk() *schema.Schema {
 		"size":                   {Type: schema.TypeInt, Optional: true, Computed: true, ValidateFunc: validation.IntAtLeast(1)},
 		"type":                   {Type: schema.TypeString, Optional: true, Computed: true},
 		"labels":                 {Type: schema.TypeMap, Optional: true, Elem: text(), DiffSuppressFunc: diffsuppress.ServerKeys("goog-*")},
+		"resource_policies":      {Type: schema.TypeList, Optional: true, Computed: true, MaxItems: 1, Elem: text()},
 		"provisioned_iops":       {Type: schema.TypeInt, Optional: true, Computed: true},
 		"provisioned_throughput": {Type: schema.TypeInt, Optional: true, Computed: true},
 	})
@@ -213,6 +215,15 @@ func oneOf(values ...string) func(any, string) ([]string, []error) {
 func isCeiling(v any, key string) (_ []string, errs []error) {
 	if _, err := strategy.ParseCeiling(v.(string)); err != nil {
 		errs = append(errs, fmt.Errorf("%s: %w", key, err))
+	}
+	return nil, errs
+}
+
+// isProjectID refuses a project's number. Links read back with the id, so every
+// network and disk would seem to be another project's.
+func isProjectID(v any, key string) (_ []string, errs []error) {
+	if _, err := strconv.ParseUint(v.(string), 10, 64); err == nil {
+		errs = append(errs, fmt.Errorf("%s: give the project's id, not its number", key))
 	}
 	return nil, errs
 }
