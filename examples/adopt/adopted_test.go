@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/inplace/inplace/internal/sweepsize"
 	"github.com/inplace/inplace/strategy"
 	"github.com/inplace/inplace/strategy/strategytest"
 )
@@ -35,7 +34,6 @@ func TestSweep(t *testing.T) {
 			c := &fakeCloud{faults: f}
 			return strategytest.Cloud{Meta: c, Power: c.power}
 		},
-		Sample: sweepsize.Sample(100),
 	}.Run(t)
 	assert.Equal(t, 5*count.Calls, count.Singles)
 	assert.Positive(t, count.Pairs)
