@@ -18,23 +18,23 @@ import (
 var (
 	// Unsets holds when a value is removed or emptied: for what cannot be
 	// cleared.
-	Unsets = from((*place).wasSet, If("it is unset", func(c Change) bool { return empty(c.New) }))
+	Unsets = from((*place).wasSet, "it is unset", func(c Change) bool { return empty(c.New) })
 
 	// WasSet holds when there was a value before: for what can be set once.
 	// SDK v2 cannot tell a zero in state from no value, and nor can WasSet.
-	WasSet = from((*place).wasSet, If("it was already set", func(Change) bool { return true }))
+	WasSet = from((*place).wasSet, "it was already set", func(Change) bool { return true })
 
 	// Shrinks holds when a number gets smaller. Null is not a number.
-	Shrinks = typed(aNumber, from(hadValue, If("it shrinks", func(c Change) bool { return below(c.New, c.Old) })))
+	Shrinks = typed(aNumber, from(hadValue, "it shrinks", func(c Change) bool { return below(c.New, c.Old) }))
 
 	// Grows holds when a number gets larger. Null is not a number.
-	Grows = typed(aNumber, from(hadValue, If("it grows", func(c Change) bool { return below(c.Old, c.New) })))
+	Grows = typed(aNumber, from(hadValue, "it grows", func(c Change) bool { return below(c.Old, c.New) }))
 
 	// TurnsOff holds when a bool that was true becomes false or null.
-	TurnsOff = typed(aBool, from(wasOn, If("it is turned off", func(c Change) bool { return !As[bool](c.New) })))
+	TurnsOff = typed(aBool, from(wasOn, "it is turned off", func(c Change) bool { return !As[bool](c.New) }))
 
 	// TurnsOn holds when a bool that was false or null becomes true.
-	TurnsOn = typed(aBool, from(wasOff, If("it is turned on", func(c Change) bool { return As[bool](c.New) })))
+	TurnsOn = typed(aBool, from(wasOff, "it is turned on", func(c Change) bool { return As[bool](c.New) }))
 
 	// LosesElement holds when a list, set or map no longer has an element or
 	// key that it had: for what can only grow.
@@ -49,17 +49,18 @@ var (
 	Removed = typed(aBlock, Condition{text: "a block is removed", test: presence((*place).removed)})
 )
 
-// from is c, but fails without waiting for the new value if the old one does not
-// pass.
-func from(old func(*place) bool, c Condition) Condition {
-	test := c.test
-	c.test = func(ctx context.Context, ch Change) (truth, error) {
-		if !old(ch.place) {
+// from makes a condition on one value, which fails without waiting for the new
+// value if the old one does not pass.
+func from(old func(*place) bool, text string, holds func(Change) bool) Condition {
+	return Condition{text: text, test: func(_ context.Context, c Change) (truth, error) {
+		switch {
+		case !old(c.place):
 			return no, nil
+		case c.place.parent != nil && c.place.unknown():
+			return undecided, nil
 		}
-		return test(ctx, ch)
-	}
-	return c
+		return truthOf(holds(c)), nil
+	}}
 }
 
 func hadValue(p *place) bool { return !p.old.IsNull() }

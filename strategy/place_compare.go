@@ -22,7 +22,11 @@ func (p *place) differs() bool {
 		return p.changed
 	case objectKind:
 		p.changed = p.phantom || p.new.IsKnown() && p.old.IsNull() != p.new.IsNull()
-		for _, f := range p.comparedFields() {
+		fields := p.comparedFields()
+		if p.fields == nil {
+			p.fields = make(map[*node]*place, len(fields))
+		}
+		for _, f := range fields {
 			if f := p.field(f); f.differs() {
 				p.changes = append(p.changes, f)
 			}

@@ -42,7 +42,8 @@ type Match struct {
 //
 // A path is attribute names joined by dots. After a list, set or map comes "*"
 // for every element, or a list's index, or a map's key: "tags",
-// "disk.*.size", "disk.0.size", "labels.example.com/tier".
+// "disk.*.size", "disk.0.size", "labels.example.com/tier". In a list with
+// MaxItems 1, "0" is the same as "*".
 //
 // The fields of a block that is added or removed count as changed from or to
 // null, unless the blocks have a [Key].

@@ -25,7 +25,7 @@ import (
 // copy of its schema, in which it declares the implicit id attribute: that
 // carries a replacement which the SDK cannot pin on the attribute itself. Each
 // ForceNew flag becomes a rule, and is dropped where the SDK would obey it
-// although nothing changed.
+// although the table sees no change. r's SchemaFunc is called once, here.
 func (t Table) Attach(r *schema.Resource) error {
 	attached := withOwnSchema(r)
 	b, err := t.bind(ResourceShape(attached))

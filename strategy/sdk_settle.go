@@ -2,7 +2,6 @@ package strategy
 
 import (
 	"fmt"
-	"maps"
 	"strconv"
 	"strings"
 
@@ -28,7 +27,8 @@ type settler struct {
 }
 
 func newSettler(root *node, diff *schema.ResourceDiff) *settler {
-	s := &settler{root: root, diff: diff, keys: diff.GetChangedKeysPrefix(""), touched: map[string]bool{}, read: map[*node]bool{}}
+	keys := diff.GetChangedKeysPrefix("")
+	s := &settler{root: root, diff: diff, keys: keys, touched: make(map[string]bool, len(keys)), read: map[*node]bool{}}
 	for _, key := range s.keys {
 		s.touched[key] = true
 		for i := range len(key) {
@@ -50,7 +50,7 @@ func (s *settler) request() (Request, error) {
 	req := Request{ID: s.diff.Id(), Old: old, New: old, Config: s.diff.GetRawConfig()}
 
 	updated := s.updated()
-	changed := map[string]cty.Value{}
+	changed := make(map[string]cty.Value, min(len(s.keys), len(s.root.fields)))
 	err := guard(func() error {
 		for _, n := range s.root.fields {
 			setNew := updated[n.name] > 0 && n.sdk.Computed && !s.has(n.name)
@@ -73,8 +73,14 @@ func (s *settler) request() (Request, error) {
 		return nil
 	})
 	if len(changed) > 0 {
-		all := old.AsValueMap()
-		maps.Copy(all, changed)
+		all := make(map[string]cty.Value, len(old.Type().AttributeTypes()))
+		for name := range old.Type().AttributeTypes() {
+			v, ok := changed[name]
+			if !ok {
+				v = old.GetAttr(name)
+			}
+			all[name] = v
+		}
 		req.New = cty.ObjectVal(all)
 	}
 	req.touched = func(name string) bool {

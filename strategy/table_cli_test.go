@@ -146,6 +146,23 @@ func TestTableCLIReplacesAtOnce(t *testing.T) {
 	}
 }
 
+func TestTableCLILifecycle(t *testing.T) {
+	w, config := tableWorkspace(t, tableWrapped, `size = "small"; tags = {zone = "a"}; disk { gb = 20 }`)
+	config(`size = sensitive("secret"); tags = {zone = "b"}; disk { gb = 10 }; lifecycle { ignore_changes = [tags["zone"], disk[0].gb] }`, "")
+	res := w.Plan("-out=saved")
+	require.Equal(t, engine.Update, res.Action(tableAddress), "ignored changes cost nothing: %s", res.Raw)
+	require.Contains(t, res.Output, "will be stopped")
+	require.NotContains(t, res.Output, "secret")
+	require.NoError(t, w.Run("apply", "saved").Err)
+	require.Equal(t, "secret", w.Attr(tableAddress, "size"))
+
+	config(`size = "secret"; tags = {zone = "b"}; disk { gb = 20 }; lifecycle { create_before_destroy = true }`, "")
+	res = w.MustApply()
+	require.Equal(t, engine.Replace, res.Action(tableAddress))
+	require.Contains(t, res.Output, "tags.zone: a server cannot move")
+	require.Equal(t, "b", w.Attr(tableAddress, "tags.zone"))
+}
+
 func TestTableCLIUnderMux(t *testing.T) {
 	mux := func(t *testing.T, first func() tfprotov5.ProviderServer) tfprotov5.ProviderServer {
 		other := &schema.Provider{ResourcesMap: map[string]*schema.Resource{"inplace_other": tableServer()}}
