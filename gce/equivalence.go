@@ -116,7 +116,9 @@ var aliasRange = diffsuppress.OneWay("alias IP range", func(old, new string) boo
 	return strings.HasPrefix(new, "/") && strings.HasSuffix(old, new) || have.IsSingleIP() && have.Addr().String() == new
 })
 
-var zoneName = diffsuppress.Canonical("zone or its link", func(s string) (string, bool) { return nameOf(s), true })
+// byName compares zones and the types that a zone offers. State may have just the
+// name, which SelfLink would not match with a configured link.
+var byName = diffsuppress.Canonical("name or link", func(s string) (string, bool) { return nameOf(s), true })
 
 // defaultsTo compares an enumeration for which the API takes "" as value.
 func defaultsTo(name, value string) diffsuppress.Equivalence {

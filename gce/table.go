@@ -46,7 +46,9 @@ var dnsName = diffsuppress.DNSName()
 
 func spellings() []strategy.Rule {
 	rules := []strategy.Rule{
-		strategy.Same("zone", zoneName),
+		strategy.Same("zone", byName),
+		strategy.Same("guest_accelerator.*.type", byName),
+		strategy.Same(bootParams+"type", byName),
 		strategy.Same("key_revocation_action_type", defaultsTo("key revocation action", "NONE")),
 		strategy.Same("machine_type", machineType),
 		strategy.Same("min_cpu_platform", minCPUPlatform),
@@ -64,10 +66,10 @@ func spellings() []strategy.Rule {
 		strategy.Key("attached_disk", "source"),
 	}
 	for _, path := range []string{
-		"resource_policies", "guest_accelerator.*.type", "instance_encryption_key.*.kms_key_self_link",
+		"resource_policies", "instance_encryption_key.*.kms_key_self_link",
 		"attached_disk.*.source", "attached_disk.*.kms_key_self_link",
 		"boot_disk.*.source", "boot_disk.*.kms_key_self_link",
-		bootParams + "type", bootParams + "snapshot", bootParams + "storage_pool", bootParams + "resource_policies", bootParams + "replica_zones",
+		bootParams + "snapshot", bootParams + "storage_pool", bootParams + "resource_policies", bootParams + "replica_zones",
 		nicField + "network", nicField + "subnetwork", nicField + "network_attachment",
 	} {
 		rules = append(rules, strategy.Same(path, selfLink))

@@ -300,10 +300,16 @@ func TestSettings(t *testing.T) {
 
 func TestDisks(t *testing.T) {
 	a, b, c := attached(`source = "a"`), attached(`source = "b"`), attached(`source = "c"`)
+	in := links + "projects/p/zones/" + zone
+	linked := parts{machine("n1-standard-2"), gpus(in+"/acceleratorTypes/"+t4, "1"), boot(centos, `type = "`+in+`/diskTypes/pd-ssd"`)}
 	hyperdisk := func(more ...string) parts {
 		return parts{machine("n4-standard-2"), boot(append(more, centos)...)}
 	}
 	runChanges(t,
+		change{
+			name: "state has the names of types that the config links to", action: engine.NoOp,
+			before: linked, after: linked, check: has("boot_disk.0.initialize_params.0.type", "pd-ssd"),
+		},
 		change{name: "auto-delete", after: parts{block("boot_disk", "auto_delete = false", block("initialize_params", centos))}, writes: "setDiskAutoDelete"},
 		change{name: "labels", after: parts{boot(centos, `labels = {a = "1"}`)}, writes: "disks.setLabels"},
 		change{name: "growth comes after all that can fail", after: parts{boot(centos, "size = 50"), machine("n2-standard-4")}, writes: "stop setMachineType start disks.resize"},
