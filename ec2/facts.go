@@ -1,6 +1,7 @@
 package ec2
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -88,7 +89,38 @@ func noSuchImage(ctx context.Context, i *Instance, c strategy.Change) (bool, err
 		return false, nil
 	}
 	image, err := i.newImage(ctx, ami)
-	return image.ImageId == nil, err
+	return image.ImageId == nil || image.State == types.ImageStateDeregistered, err
+}
+
+// rootTooSmall reports a configured root that cannot hold the AMI's snapshot.
+func rootTooSmall(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
+	ami := c.At("ami")
+	if newText(ami) == "" || isParameter(configured[string](ami)) {
+		return false, nil
+	}
+	image, err := i.newImage(ctx, ami)
+	size := configured[int32](c.At("root_block_device.volume_size"))
+	for _, b := range c.At("ebs_block_device").Elements() {
+		if newText(b.Get("device_name")) == val(image.RootDeviceName) {
+			size = cmp.Or(size, configured[int32](b.Get("volume_size")))
+		}
+	}
+	return size > 0 && size < val(rootOf(image).VolumeSize), err
+}
+
+// lacksIOPS reports a volume that only an update would find IOPS for.
+func lacksIOPS(c strategy.Change) bool {
+	return slices.ContainsFunc(slices.Concat(c.At("root_block_device").Elements(), c.At("ebs_block_device").Elements()), func(b strategy.Change) bool {
+		return needsIOPS(configured[string](b.Get("volume_type"))) && b.Get("iops").Config().IsNull()
+	})
+}
+
+// terminatesPersistently reports a pair of Spot options that RunInstances refuses.
+func terminatesPersistently(c strategy.Change) bool {
+	options := c.At("instance_market_options.spot_options")
+	behavior := options.Get("instance_interruption_behavior")
+	return configured[string](options.Get("spot_instance_type")) == "persistent" &&
+		(configured[string](behavior) == "terminate" || behavior.Config().IsNull() && !isOn(c.At("hibernation")))
 }
 
 // cannotBoot compares the new type with the new AMI, if that can be described.

@@ -1,6 +1,7 @@
 package ec2
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,19 +28,23 @@ func AMI() diffsuppress.Relation {
 
 func isParameter(ami string) bool { return strings.HasPrefix(ami, "resolve:ssm:") }
 
+var lineEnds = strings.NewReplacer("\r", "", "\n", "")
+
 // Launch runs one instance and waits until it is running. It returns the
 // instance as soon as there is one, with an error too, so that state can hold it.
 //
 // It reads the input as the table reads a config. A block device mapping with no
 // name is the root device. The groups of a network interface may be names, and
 // the profile's name an ARN. Either CPU option may be left out. CPU credits,
-// IOPS and throughput are not sent for a type that has none.
+// IOPS and throughput are not sent for a type that has none. The base64 of the
+// user data may be wrapped.
 func Launch(ctx context.Context, api API, in sdk.RunInstancesInput) (*Instance, error) {
 	i := &Instance{API: api}
 	in.MinCount, in.MaxCount = aws.Int32(1), aws.Int32(1)
 	if p := val(in.IamInstanceProfile); p.Name != nil {
 		in.IamInstanceProfile = &types.IamInstanceProfileSpecification{Name: aws.String(profileName(*p.Name)), Arn: p.Arn}
 	}
+	in.UserData = nonZero(lineEnds.Replace(val(in.UserData)))
 	for _, spec := range in.TagSpecifications {
 		if slices.ContainsFunc(spec.Tags, func(t types.Tag) bool { return val(t.Key) == strategy.MarkerKey }) {
 			return nil, errors.New(tagLimits)
@@ -99,11 +104,21 @@ func describeImage(ctx context.Context, api API, id string) (types.Image, error)
 	if isParameter(id) {
 		return types.Image{}, nil
 	}
-	out, err := call(ctx, api.DescribeImages, &sdk.DescribeImagesInput{ImageIds: []string{id}})
+	out, err := call(ctx, api.DescribeImages, &sdk.DescribeImagesInput{ImageIds: []string{id}, IncludeDeprecated: aws.Bool(true)})
 	if hasCode(err, "InvalidAMIID.NotFound", "InvalidAMIID.Unavailable", "InvalidAMIID.Malformed") {
 		err = nil
 	}
 	return first(val(out).Images), err
+}
+
+// rootOf returns the image's root volume, or zero.
+func rootOf(image types.Image) types.EbsBlockDevice {
+	for _, m := range image.BlockDeviceMappings {
+		if val(m.DeviceName) == val(image.RootDeviceName) {
+			return val(m.Ebs)
+		}
+	}
+	return types.EbsBlockDevice{}
 }
 
 func completeDevices(ctx context.Context, api API, in *sdk.RunInstancesInput) error {
@@ -121,11 +136,7 @@ func completeDevices(ctx context.Context, api API, in *sdk.RunInstancesInput) er
 			if m.DeviceName = image.RootDeviceName; m.DeviceName == nil {
 				return errors.New("the root volume cannot be set: the AMI is not the id of an image with an EBS root device")
 			}
-			for _, own := range image.BlockDeviceMappings {
-				if kind == "" && val(own.DeviceName) == *m.DeviceName {
-					kind = string(val(own.Ebs).VolumeType)
-				}
-			}
+			kind = cmp.Or(kind, string(rootOf(image).VolumeType))
 		}
 		if !takesIOPS(kind) {
 			ebs.Iops = nil

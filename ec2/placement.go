@@ -64,6 +64,11 @@ func (p place) satisfies(want place) bool {
 
 func (p place) grouped() bool { return p.group+p.groupID != "" }
 
+// onHost reports whether the instance will run on a dedicated host.
+func onHost(cs strategy.Changes) bool {
+	return newText(cs.At("tenancy")) == "host" || configured[string](cs.At("host_id"))+configured[string](cs.At("host_resource_group_arn")) != ""
+}
+
 var placement = setting[place]{
 	several: always[place],
 	read:    described(placeOf),

@@ -39,6 +39,9 @@ func steps() []step {
 		servesTags    = func(cs strategy.Changes) bool { return newText(cs.At(metadataTags)) == "enabled" }
 		moreIPv4      = func(cs strategy.Changes) bool { return lengthens(cs.At("secondary_private_ips")) }
 		specifiesMode = func(cs strategy.Changes) bool { return wantedCredits(cs) != "" }
+
+		modeAtStart = func(cs strategy.Changes) bool { return specifiesMode(cs) && resizes(cs) && onHost(cs) }
+		modeLater   = func(cs strategy.Changes) bool { return specifiesMode(cs) && !modeAtStart(cs) }
 	)
 	return []step{
 		stopProtection.step(step{Name: "lift stop protection", For: []string{"disable_api_stop"}, When: not(protects), Before: downtime}),
@@ -74,8 +77,10 @@ func steps() []step {
 		userData.step(step{Name: "set user data", For: []string{"user_data", "user_data_base64"}}),
 		hostnameType.step(step{Name: "set hostname type", For: []string{"private_dns_name_options.*.hostname_type"}}),
 
-		// A mode that was idle on the old type applies on the new one.
-		credits.step(step{Name: "set CPU credits", For: []string{"credit_specification", "instance_type"}, When: specifiesMode, After: resizing, Needs: strategy.AnyPower}),
+		// A mode that was idle on the old type applies on the new one. On a
+		// dedicated host, the wrong one fails the start.
+		credits.step(step{Name: "set CPU credits, before starting on a host", For: []string{"credit_specification", "instance_type"}, When: modeAtStart, After: resizing}),
+		credits.step(step{Name: "set CPU credits", For: []string{"credit_specification", "instance_type"}, When: modeLater, After: resizing, Needs: strategy.AnyPower}),
 		secondaryIPs.step(step{Name: "assign private addresses", For: []string{"secondary_private_ips"}, When: moreIPv4, After: resizing}),
 		ipv6Addresses.step(step{Name: assignIPv6, For: ipv6, When: moreIPv6, After: resizing}),
 		stopProtection.step(step{Name: "set stop protection", For: []string{"disable_api_stop"}, When: protects, After: downtime}),

@@ -82,8 +82,13 @@ func (b *builder) launchRules() {
 		strategy.Same("instance_market_options.*.spot_options.*.valid_until", diffsuppress.Time()),
 	)
 	b.impossible(b.ask("the AMI is gone", noSuchImage), "the AMI does not exist, or has been deregistered")
+	b.impossible(b.ask("the root is smaller than the AMI", rootTooSmall), "the root volume is smaller than the AMI's snapshot")
+	b.impossible(strategy.If("a volume lacks its IOPS", lacksIOPS), "an io1, io2 or io2a volume needs iops")
+	b.impossible(strategy.If("a persistent Spot Instance would terminate", terminatesPersistently),
+		"a persistent Spot request needs an instance_interruption_behavior of stop or hibernate")
+	b.replace("the EC2 client of this version cannot change it", "enclave_options")
 	b.replace("an instance cannot move", "region", "availability_zone", "subnet_id")
-	b.replace("EC2 sets it only at launch", "key_name", "private_ip", "hibernation", "enclave_options", "ephemeral_block_device", "instance_market_options",
+	b.replace("EC2 sets it only at launch", "key_name", "private_ip", "hibernation", "ephemeral_block_device", "instance_market_options",
 		"launch_template", "network_interface", "primary_network_interface", "secondary_network_interface", "cpu_options.*.amd_sev_snp")
 
 	protected := strategy.If("the instance is protected", func(c strategy.Change) bool {
@@ -208,8 +213,8 @@ func (b *builder) volumeRules(block string) {
 		)
 		b.replace("a volume keeps the snapshot that it was made from", at+"snapshot_id")
 	}
-	hasIOPS := strategy.If("the type is gp3, io1 or io2", func(c strategy.Change) bool { return allows(c, takesIOPS) })
-	hasThroughput := strategy.If("the type is gp3", func(c strategy.Change) bool { return allows(c, takesThroughput) })
+	hasIOPS := strategy.If("the type has IOPS", func(c strategy.Change) bool { return allows(c, takesIOPS) })
+	hasThroughput := strategy.If("the type has throughput", func(c strategy.Change) bool { return allows(c, takesThroughput) })
 	b.each(strategy.Match.Live, size, at+"delete_on_termination", at+"tags", at+"tags_all")
 	b.each(strategy.Match.None, iops, throughput, key)
 	b.add(

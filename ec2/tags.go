@@ -98,14 +98,14 @@ var instanceTags = setting[tagSet]{
 // illegalTags reports tags that EC2 refuses, or that would pass for the marker.
 func illegalTags(tags tagSet) bool {
 	for key, value := range tags {
-		if key == "" || key == strategy.MarkerKey || strings.HasPrefix(strings.ToLower(key), "aws:") || utf8.RuneCountInString(key) > 128 || utf8.RuneCountInString(value) > 256 {
+		if key == "" || key == strategy.MarkerKey || strings.HasPrefix(strings.ToLower(key), "aws:") || utf8.RuneCountInString(key) > 127 || utf8.RuneCountInString(value) > 256 {
 			return true
 		}
 	}
 	return len(tags) > 50
 }
 
-const tagLimits = "EC2 takes 50 tags, with keys of 1 to 128 characters and values of up to 256; the prefix aws: and the key " + strategy.MarkerKey + " are reserved"
+const tagLimits = "EC2 takes 50 tags, with keys of 1 to 127 characters and values of up to 256; the prefix aws: and the key " + strategy.MarkerKey + " are reserved"
 
 var metadataKey = regexp.MustCompile(`^[0-9A-Za-z+\-=.,_:@]+$`)
 

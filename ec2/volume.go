@@ -33,11 +33,20 @@ func isAlias(key string) bool {
 	return strings.HasPrefix(key, "alias/") || strings.Contains(key, ":alias/")
 }
 
+// takesIOPS and takesThroughput list the types that lack the setting, so that no
+// change is hidden on a type that EC2 adds. A volume of no type is a gp2.
 func takesIOPS(volumeType string) bool {
-	return volumeType == "gp3" || volumeType == "io1" || volumeType == "io2"
+	return !slices.Contains([]string{"", "gp2", "sc1", "st1", "standard"}, volumeType)
 }
 
-func takesThroughput(volumeType string) bool { return volumeType == "gp3" }
+func takesThroughput(volumeType string) bool { return takesIOPS(volumeType) && !needsIOPS(volumeType) }
+
+// needsIOPS reports a type that has no default IOPS at launch.
+func needsIOPS(volumeType string) bool {
+	return slices.Contains([]string{"io1", "io2", "io2a"}, volumeType)
+}
+
+var leastIOPS = map[string]int32{"gp3": 3000, "gp3a": 1000}
 
 func volumePaths(fields ...string) (paths []string) {
 	for _, f := range fields {
@@ -59,15 +68,22 @@ func (i *Instance) disks(ctx context.Context) (map[string]disk, error) {
 		return nil, err
 	}
 	// A filter, unlike a list of ids, survives a volume that was just deleted.
-	out, err := call(ctx, i.API.DescribeVolumes, &sdk.DescribeVolumesInput{Filters: []types.Filter{filter("attachment.instance-id", i.ID)}})
+	query := &sdk.DescribeVolumesInput{Filters: []types.Filter{filter("attachment.instance-id", i.ID)}}
 	disks := map[string]disk{}
-	for _, v := range val(out).Volumes {
+	// One that was just made can be mapped before it is listed.
+	err = watch(ctx, lagLimit, func() (bool, error) {
+		out, err := call(ctx, i.API.DescribeVolumes, query)
+		listed, complete := val(out).Volumes, true
 		for _, m := range in.BlockDeviceMappings {
-			if val(val(m.Ebs).VolumeId) == val(v.VolumeId) {
-				disks[val(m.DeviceName)] = disk{v, val(m.DeviceName) == val(in.RootDeviceName)}
+			ebs := val(m.Ebs)
+			if n := slices.IndexFunc(listed, func(v types.Volume) bool { return val(v.VolumeId) == val(ebs.VolumeId) }); n >= 0 {
+				disks[val(m.DeviceName)] = disk{listed[n], val(m.DeviceName) == val(in.RootDeviceName)}
+			} else if ebs.Status == types.AttachmentStatusAttaching || ebs.Status == types.AttachmentStatusAttached {
+				complete = false
 			}
 		}
-	}
+		return complete, err
+	})
 	return disks, err
 }
 
@@ -107,8 +123,8 @@ func (s shape) after(blocks []strategy.Change) shape {
 	for _, b := range blocks {
 		kind := b.Get("volume_type")
 		want.kind, want.size = cmp.Or(changed(kind, want.kind), s.kind), cmp.Or(changed(b.Get("volume_size"), want.size), s.size)
-		if want.kind == "gp3" && s.kind != "gp3" && want.iops < 3000 {
-			want.iops = 0 // below the floor of gp3
+		if want.kind != s.kind && want.iops < leastIOPS[want.kind] {
+			want.iops = 0
 		}
 		// A new type resets the speeds that the call leaves out.
 		if iops := b.Get("iops"); iops.Changed() || kind.Changed() {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 )
 
 // An Image is an AMI. The zero value is what every id stands for until
@@ -16,15 +17,22 @@ type Image struct {
 	RootType       string // default "gp2"
 	InstanceStore  bool   // the root device is an instance store
 
-	// A deregistered image launches nothing. DescribeImages leaves it out
-	// while an instance still uses it, and then gives InvalidAMIID.NotFound.
+	// A deprecated image launches, but DescribeImages leaves it out unless
+	// asked to include such images.
+	Deprecated bool
+	// A deregistered image launches nothing. DescribeImages lists it as
+	// deregistered for [Options].ReadLag, leaves it out while an instance still
+	// uses it, and then gives InvalidAMIID.NotFound.
 	Deregistered bool
+
+	listedUntil time.Time
 }
 
 // SetImage says what an AMI id stands for.
 func (c *Cloud) SetImage(id string, image Image) {
-	c.mu.Lock()
+	c.lock()
 	defer c.mu.Unlock()
+	image.listedUntil = c.now.Add(c.opts.ReadLag)
 	c.images[id] = image
 }
 
@@ -75,10 +83,11 @@ func (image Image) checkRunsOn(t *instanceType, code string) {
 }
 
 func (c *Cloud) describeImages(q request) markup {
+	gone := func(id string) bool { return c.images[id].Deregistered && c.due(c.images[id].listedUntil) }
 	ids := lookup(q.list("ImageId"), func(id string) string {
 		checkID(id, "ami", "InvalidAMIID")
 		used := slices.ContainsFunc(c.launched, func(i *instance) bool { return i.ImageID == id && i.State != terminated })
-		if c.images[id].Deregistered && !used {
+		if gone(id) && !used {
 			refuse("InvalidAMIID.NotFound", "The image id '[%s]' does not exist", id)
 		}
 		return id
@@ -86,7 +95,9 @@ func (c *Cloud) describeImages(q request) markup {
 	if len(ids) == 0 {
 		ids = lookup(append(slices.Sorted(maps.Keys(c.images)), filterValues(q, "image-id")...), itself)
 	}
-	ids = slices.DeleteFunc(ids, func(id string) bool { return c.images[id].Deregistered || !wellFormed(id, "ami") })
+	ids = slices.DeleteFunc(ids, func(id string) bool {
+		return gone(id) || !wellFormed(id, "ami") || c.images[id].Deprecated && !q.boolean("IncludeDeprecated", false)
+	})
 	return listing[string]{
 		set: "imagesSet", ids: "ImageId",
 		filters: map[string]func(string) string{
@@ -96,7 +107,7 @@ func (c *Cloud) describeImages(q request) markup {
 		render: func(id string) markup {
 			image := c.image(id)
 			return join(
-				text("imageId", id), text("name", id), text("imageState", "available"), text("imageOwnerId", account),
+				text("imageId", id), text("name", id), text("imageState", choose(image.Deregistered, "deregistered", "available")), text("imageOwnerId", account),
 				text("imageType", "machine"), text("virtualizationType", "hvm"), flag("enaSupport", true),
 				text("architecture", image.Architecture), text("rootDeviceType", image.rootDeviceType()),
 				when(!image.InstanceStore, text("rootDeviceName", image.RootDeviceName)),

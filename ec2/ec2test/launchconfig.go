@@ -179,7 +179,9 @@ func readBlockDevice(m request, image Image) BlockDevice {
 		refuse("ValidationError", "Volume of size %dGB is smaller than the snapshot, expect size >= %dGB", v.Size, inherited.Size)
 	}
 	d.Type, d.SnapshotID = q.oneOf("VolumeType", "", "standard", "io1", "gp2", "st1", "sc1", "gp3"), q.get("SnapshotId")
-	d.Size, d.IOPS, d.Throughput = q.integer("VolumeSize", 0, 1, maxInt), q.integer("Iops", 0, 1, maxInt), q.integer("Throughput", 0, 1, maxInt)
+	// Auto Scaling's limits are lower than EC2's.
+	d.Size, d.Throughput = q.integer("VolumeSize", 0, 1, 16384), q.integer("Throughput", 0, 1, maxInt)
+	d.IOPS = q.integer("Iops", 0, 1, choose(d.Type == "gp3", 16000, maxInt))
 	d.Encrypted, d.DeleteOnTermination = readOptionalBool(q, "Encrypted"), readOptionalBool(q, "DeleteOnTermination")
 	return d
 }

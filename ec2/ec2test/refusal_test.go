@@ -232,6 +232,8 @@ func TestRules(t *testing.T) {
 		{"io1 has 50 IOPS a GiB", run, grow + "VolumeType=io1 Iops=400", accepted},
 		{"so the default of 3,000 is too many", run, grow + "VolumeType=io1", badValue},
 		{"throughput past a quarter of IOPS", run, grow + "VolumeType=gp3 Throughput=751", badValue},
+		{"the largest and fastest gp3", run, grow + "VolumeType=gp3 Size=65536 Iops=80000 Throughput=2000", accepted},
+		{"gp3a has a lower floor", run, grow + "VolumeType=gp3a Iops=1000 Throughput=250", accepted},
 		{"an unknown volume type", run, grow + "VolumeType=gp4", badValue},
 		{"st1 is large", newVolume, grow + "VolumeType=st1", badValue},
 		{"and cannot boot", run, grow + "VolumeType=st1 Size=125", badCombination},

@@ -42,21 +42,25 @@ var volumeTypes = map[string]struct{ minSize, maxSize, minIOPS, maxIOPS, iopsPer
 	"gp2":      {minSize: 1, maxSize: 16384},
 	"st1":      {minSize: 125, maxSize: 16384},
 	"sc1":      {minSize: 125, maxSize: 16384},
-	"gp3":      {1, 16384, 3000, 16000, 500},
+	"gp3":      {1, 65536, 3000, 80000, 500},
+	"gp3a":     {1, 65536, 1000, 80000, 500},
 	"io1":      {4, 16384, 100, 64000, 50},
 	"io2":      {4, 65536, 100, 256000, 1000},
+	"io2a":     {4, 65536, 100, 256000, 1000},
 }
 
 // reshape returns v with the type, size and speeds that the request asks for.
-// Speeds that it leaves out are kept only if the type is.
+// Speeds that it leaves out are kept only if the type is, except that throughput
+// passes between gp3 and gp3a.
 func reshape(q request, sizeParam string, v Volume) Volume {
 	kind := cmp.Or(q.get("VolumeType"), v.Type)
 	limits, ok := volumeTypes[kind]
 	if !ok {
 		q.invalid("VolumeType")
 	}
+	gp3 := strings.HasPrefix(kind, "gp3")
 	if kind != v.Type {
-		v.Type, v.IOPS, v.Throughput = kind, 0, 0
+		v.Type, v.IOPS, v.Throughput = kind, 0, choose(gp3, v.Throughput, 0)
 	}
 	v.Size = q.integer(sizeParam, v.Size, 1, maxInt)
 	bad := q.code("InvalidParameterValue")
@@ -66,7 +70,7 @@ func reshape(q request, sizeParam string, v Volume) Volume {
 	if q.has("Iops") && limits.maxIOPS == 0 {
 		refuse(q.code("InvalidParameterCombination"), "The parameter iops is not supported for %s volumes.", kind)
 	}
-	if q.has("Throughput") && kind != "gp3" {
+	if q.has("Throughput") && !gp3 {
 		refuse(q.code("InvalidParameterCombination"), "The parameter throughput is not supported for %s volumes.", kind)
 	}
 	if kind == "gp2" {
@@ -74,12 +78,12 @@ func reshape(q request, sizeParam string, v Volume) Volume {
 	}
 	if limits.maxIOPS > 0 {
 		v.IOPS = q.integer("Iops", cmp.Or(v.IOPS, 3000), limits.minIOPS, limits.maxIOPS)
-		if v.IOPS > max(limits.iopsPerGiB*v.Size, limits.minIOPS) {
+		if v.IOPS > max(limits.iopsPerGiB*v.Size, choose(gp3, 3000, limits.minIOPS)) {
 			refuse(bad, "Iops to volume size ratio of %d is too high; maximum is %d.", v.IOPS/v.Size, limits.iopsPerGiB)
 		}
 	}
-	if kind == "gp3" {
-		v.Throughput = q.integer("Throughput", cmp.Or(v.Throughput, 125), 125, 1000)
+	if gp3 {
+		v.Throughput = q.integer("Throughput", cmp.Or(v.Throughput, 125), 125, 2000)
 		if 4*v.Throughput > v.IOPS {
 			refuse(bad, "Throughput (MiBps) to iops ratio is too high; maximum is 0.25 MiBps per iops.")
 		}

@@ -122,9 +122,9 @@ func volume(own fields) *schema.Resource {
 	maps.Copy(own, fields{
 		"volume_id":             computed(),
 		"volume_size":           atLeast(1),
-		"volume_type":           oneOf("gp2", "gp3", "io1", "io2", "st1", "sc1", "standard"),
-		"iops":                  onlyFor("gp3", "io1", "io2"),
-		"throughput":            onlyFor("gp3"),
+		"volume_type":           oneOf("gp2", "gp3", "gp3a", "io1", "io2", "io2a", "st1", "sc1", "standard"),
+		"iops":                  onlyFor("gp3", "gp3a", "io1", "io2", "io2a"),
+		"throughput":            onlyFor("gp3", "gp3a"),
 		"encrypted":             kept(schema.TypeBool),
 		"kms_key_id":            kept(schema.TypeString),
 		"delete_on_termination": {Type: schema.TypeBool, Optional: true, Default: true},
