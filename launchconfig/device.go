@@ -50,8 +50,11 @@ func (f fields) device(block string) device {
 			kind: get[string](f, volumeType), snapshot: get[string](f, snapshotID),
 			size: get[int](f, volumeSize), iops: get[int](f, iops), throughput: get[int](f, throughput),
 		}
-		if d.kind == "gp2" {
-			d.iops = 0 // they follow from the size
+		switch d.kind {
+		case "gp2", "sc1", "st1", "standard":
+			d.iops, d.throughput = 0, 0
+		case "io1":
+			d.throughput = 0
 		}
 	}
 	return d

@@ -53,7 +53,7 @@ func findObstacle(ctx context.Context, api EC2API, imageID, instanceType string)
 		if err != nil {
 			return "", err
 		}
-		if image == nil {
+		if image == nil || image.State == types.ImageStateDeregistered {
 			return noSuchImage, nil
 		}
 		architecture = types.ArchitectureType(image.Architecture)
@@ -75,7 +75,7 @@ func findObstacle(ctx context.Context, api EC2API, imageID, instanceType string)
 	return "", nil
 }
 
-// findImage returns nil for an image that never existed or is deregistered.
+// findImage returns nil for an image that never existed, or was deregistered a while ago.
 func findImage(ctx context.Context, api EC2API, id string) (*types.Image, error) {
 	if !strings.HasPrefix(id, "ami-") {
 		return nil, nil

@@ -65,13 +65,16 @@ func Create(ctx context.Context, api API, in autoscaling.CreateLaunchConfigurati
 
 // Find returns the named launch configuration, or nil if there is none.
 func Find(ctx context.Context, api API, name string) (*types.LaunchConfiguration, error) {
-	out, err := api.DescribeLaunchConfigurations(ctx, &autoscaling.DescribeLaunchConfigurationsInput{LaunchConfigurationNames: []string{name}})
-	if err != nil {
-		return nil, fmt.Errorf("reading launch configuration %s: %w", name, err)
-	}
-	for _, found := range out.LaunchConfigurations {
-		if aws.ToString(found.LaunchConfigurationName) == name {
-			return &found, nil
+	pages := autoscaling.NewDescribeLaunchConfigurationsPaginator(api, &autoscaling.DescribeLaunchConfigurationsInput{LaunchConfigurationNames: []string{name}})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("reading launch configuration %s: %w", name, err)
+		}
+		for _, found := range page.LaunchConfigurations {
+			if aws.ToString(found.LaunchConfigurationName) == name {
+				return &found, nil
+			}
 		}
 	}
 	return nil, nil

@@ -16,7 +16,8 @@ import (
 // ephemeral_block_device configure. Call it in Create. If there is a root block,
 // it asks EC2 what the image calls its root device.
 //
-// A block with no_device sends nothing else, and a gp2 volume no IOPS.
+// A block with no_device sends nothing else, and a volume no IOPS or throughput
+// that its type lacks.
 func (n Names) Devices(ctx context.Context, api EC2API, d *schema.ResourceData, imageID string) ([]types.BlockDeviceMapping, error) {
 	var mappings []types.BlockDeviceMapping
 	blockOf := map[string]string{}

@@ -68,6 +68,8 @@ func TestChanges(t *testing.T) {
 		{"devices have no order", sdb + sdc, sdc + sdb, engine.NoOp},
 		{"defaults are spelled out", sdb, ebs("/dev/sdb", "volume_size = 10", "delete_on_termination = true", "encrypted = false", "iops = 0"), engine.NoOp},
 		{"gp2 takes no IOPS", root(`volume_type = "gp2"`, "iops = 150"), root(`volume_type = "gp2"`), engine.NoOp},
+		{"nor does st1, and only gp3 takes throughput", ebs("/dev/sdb", "volume_size = 125", `volume_type = "st1"`, "iops = 500", "throughput = 200"), ebs("/dev/sdb", "volume_size = 125", `volume_type = "st1"`), engine.NoOp},
+		{"a profile's ARN is its name", `iam_instance_profile = "web"`, `iam_instance_profile = "arn:aws:iam::123456789012:instance-profile/system/web"`, engine.NoOp},
 		{"the root moves to the block that names it", root("volume_size = 50"), ebs("/dev/xvda", "volume_size = 50"), engine.NoOp},
 		{"no_device is one mapping in either block", ebs("/dev/sdb", "no_device = true"), ephemeral("/dev/sdb", "no_device = true"), engine.NoOp},
 		{"an empty metadata block sets nothing", block("metadata_options"), "", engine.NoOp},
@@ -222,6 +224,7 @@ func TestReplacementThatCannotWork(t *testing.T) {
 		{why: "a ceiling that is no action", config: base + `max_action = "reboot"`, refusal: "max_action"},
 		{why: "too much user data", config: base + `user_data = "` + strings.Repeat("secret ", 2400) + `"`, refusal: "the limit is 16384"},
 		{why: "base64 that is not", config: base + `user_data_base64 = "secret!"`, refusal: "illegal base64"},
+		{why: "a volume type that only EC2 has", config: base + root(`volume_type = "io2"`, "iops = 100"), refusal: "volume_type"},
 		{why: "a prefix that leaves no room", config: base + `name_prefix = "` + strings.Repeat("x", 230) + `"`, refusal: "229"},
 		{why: "the longest prefix", config: base + `name_prefix = "` + strings.Repeat("x", 229) + `"`},
 	} {

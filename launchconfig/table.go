@@ -19,6 +19,7 @@ func Table[M any](client func(meta M) EC2API) strategy.Table {
 	rules := []strategy.Rule{
 		strategy.Key(ebsBlock, deviceName),
 		strategy.Key(ephemeralBlock, deviceName),
+		strategy.Same("iam_instance_profile", ec2.InstanceProfile()),
 		strategy.Same("spot_price", diffsuppress.Number()),
 		strategy.Same(userData, ec2.UserData()),
 		strategy.Same(userDataBase64, diffsuppress.Base64()),

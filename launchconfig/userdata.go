@@ -14,6 +14,8 @@ import (
 	"github.com/inplace/inplace/strategy"
 )
 
+const maxUserData = 16 << 10
+
 // HashUserData is the StateFunc of user_data. It keeps the data out of plans and
 // state, which get its SHA-1 in hexadecimal.
 func HashUserData(value any) string {
@@ -31,7 +33,7 @@ func digest(data []byte) string {
 }
 
 // UserData returns what user_data or user_data_base64 configures, encoded for a
-// request, or nil if there is none. Call it in Create.
+// request, or nil if there is none. Call it in Create. More than 16 KB is an error.
 func (n Names) UserData(d *schema.ResourceData) (*string, error) {
 	config := d.GetRawConfig() // Get may hold the digest
 	data, err := userDataOf(strategy.As[string](attribute(config, n.own(userData))), strategy.As[string](attribute(config, n.own(userDataBase64))))
@@ -40,6 +42,9 @@ func (n Names) UserData(d *schema.ResourceData) (*string, error) {
 	}
 	if len(data) == 0 {
 		return nil, nil
+	}
+	if len(data) > maxUserData { // a refusal by Auto Scaling could quote it
+		return nil, fmt.Errorf("the user data is %d bytes long; the limit is %d", len(data), maxUserData)
 	}
 	return aws.String(base64.StdEncoding.EncodeToString(data)), nil
 }

@@ -96,7 +96,7 @@ func volume(more block) *schema.Resource {
 		"iops":                  {Type: schema.TypeInt, Optional: true, ValidateFunc: validation.IntAtLeast(0)},
 		"throughput":            {Type: schema.TypeInt, Optional: true, ValidateFunc: validation.IntAtLeast(0)},
 		"volume_size":           {Type: schema.TypeInt, Optional: true, ValidateFunc: validation.IntAtLeast(0)},
-		"volume_type":           {Type: schema.TypeString, Optional: true},
+		"volume_type":           oneOf("gp2", "gp3", "io1", "sc1", "st1", "standard"),
 	})
 	return &schema.Resource{Schema: more}
 }
