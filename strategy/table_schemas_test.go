@@ -78,6 +78,7 @@ func TestTableOnAwkwardSchemas(t *testing.T) {
 		{"a name in a set is in its project", set(tableFields{"k": tableString()}), links, `project = "p"; x { k = "projects/p/networks/n" }`, `project = "p"; x { k = "n" }`, strategy.None},
 		{"and in no other", set(tableFields{"k": tableString()}), links, `project = "p"; x { k = "projects/q/networks/n" }`, `project = "p"; x { k = "n" }`, strategy.Replace},
 		{"nor in an unknown one", set(tableFields{"k": tableString()}), links, `project = "p"; x { k = "projects/p/networks/n" }`, `project = unknown; x { k = "n" }`, strategy.Replace},
+		{"nor is a list's key", pairs(tableString()), append(links, key("x", "k")), `project = "p"; x { k = "projects/q/disks/d" }`, `project = "p"; x { k = "d" }`, strategy.Replace},
 		{"a comparer needs only Equal", tableString(), rules{same("x", plainFold{}), on("x").Replace("fixed")}, `x = "a"`, `x = "A"`, strategy.None},
 	} {
 		t.Run(c.why, func(t *testing.T) {
