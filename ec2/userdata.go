@@ -61,20 +61,28 @@ func UserDataText(data []byte) (string, bool) {
 	return text, true
 }
 
-// SameUserData is the suppressor for both of two top-level attributes that hold
+// SuppressUserData is the suppressor for both of two top-level attributes that hold
 // user data, one as [UserData] reads it and one as base64. It hides their
 // changes while the instance would get the same bytes, so moving those from one
-// attribute to the other is no diff.
-func SameUserData(textAttribute, base64Attribute string) schema.SchemaDiffSuppressFunc {
-	return func(_, old, new string, d *schema.ResourceData) bool {
+// attribute to the other is no diff. The schema may lack one of the two. On any
+// other attribute it hides nothing.
+func SuppressUserData(textAttribute, base64Attribute string) schema.SchemaDiffSuppressFunc {
+	return func(key, old, new string, d *schema.ResourceData) bool {
 		state, config := d.GetRawState(), d.GetRawConfig()
-		if old == new || d.Id() == "" || state.IsNull() || config.IsNull() {
+		if key != textAttribute && key != base64Attribute || old == new || d.Id() == "" || state.IsNull() || config.IsNull() {
 			return false
 		}
-		text, encoded := config.GetAttr(textAttribute), config.GetAttr(base64Attribute)
+		text, encoded := attributeOf(config, textAttribute), attributeOf(config, base64Attribute)
 		return text.IsKnown() && encoded.IsKnown() &&
-			scriptOf(state.GetAttr(textAttribute), state.GetAttr(base64Attribute)).is(scriptOf(text, encoded))
+			scriptOf(attributeOf(state, textAttribute), attributeOf(state, base64Attribute)).is(scriptOf(text, encoded))
 	}
+}
+
+func attributeOf(resource cty.Value, name string) cty.Value {
+	if !resource.Type().HasAttribute(name) {
+		return cty.NullVal(cty.String)
+	}
+	return resource.GetAttr(name)
 }
 
 // A script is user data as a pair of attributes holds it.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
@@ -135,10 +136,11 @@ func (n Names) assignBlocks(ctx context.Context, api EC2API, d *schema.ResourceD
 // not say which block a mapping came from.
 //
 // A delete_on_termination that is not set counts as true, which should be its
-// Default. Give the other fields none.
-func (n Names) SuppressDevices(_, _, _ string, d *schema.ResourceData) bool {
+// Default. Give the other fields none. It hides nothing on another attribute, or
+// if a block has a field that aws_launch_configuration lacks.
+func (n Names) SuppressDevices(key, _, _ string, d *schema.ResourceData) bool {
 	state, config, ok := n.stateAndConfig(d, deviceBlocks...)
-	if !ok {
+	if !ok || !n.knowsDevices(d, key) {
 		return false
 	}
 	root := ""
@@ -158,4 +160,24 @@ func (n Names) SuppressDevices(_, _, _ string, d *schema.ResourceData) bool {
 		return counts
 	}
 	return maps.Equal(count(state), count(config))
+}
+
+// knowsDevices reports whether key lies in a device block, and every field of
+// those blocks is one that a device holds.
+func (n Names) knowsDevices(d *schema.ResourceData, key string) bool {
+	top, _, _ := strings.Cut(key, ".")
+	inBlock := false
+	for _, block := range deviceBlocks {
+		t, ok := n.typeOf(d, block)
+		if !ok {
+			continue
+		}
+		inBlock = inBlock || top == n.own(block)
+		for own := range t.ElementType().AttributeTypes() {
+			if !slices.ContainsFunc(fieldNames, func(name string) bool { return n.field(block, name) == own }) {
+				return false
+			}
+		}
+	}
+	return inBlock
 }

@@ -77,18 +77,6 @@ func (n Names) SetUserData(d *schema.ResourceData, c *types.LaunchConfiguration)
 // SuppressUserData is the DiffSuppressFunc of both user_data and
 // user_data_base64. It hides their diff while the instances would get the same
 // bytes, whichever of the two holds them and whether or not state has a digest.
-func (n Names) SuppressUserData(_, _, _ string, d *schema.ResourceData) bool {
-	state, config, ok := n.stateAndConfig(d, userData, userDataBase64)
-	if !ok {
-		return false
-	}
-	text, encoded := n.own(userData), n.own(userDataBase64)
-	oldText, oldEncoded := strategy.As[string](attribute(state, text)), strategy.As[string](attribute(state, encoded))
-	newText, newEncoded := strategy.As[string](attribute(config, text)), strategy.As[string](attribute(config, encoded))
-	if oldEncoded == "" && newEncoded == "" {
-		return ec2.UserData().Equal(oldText, newText)
-	}
-	old, errOld := userDataOf(oldText, oldEncoded)
-	new, errNew := userDataOf(newText, newEncoded)
-	return errOld == nil && errNew == nil && (string(old) == string(new) || oldText != "" && oldText == digest(new))
+func (n Names) SuppressUserData(key, old, new string, d *schema.ResourceData) bool {
+	return ec2.SuppressUserData(n.own(userData), n.own(userDataBase64))(key, old, new, d)
 }

@@ -20,7 +20,7 @@ type fields = map[string]*schema.Schema
 // Computed keeps its value when it leaves the config; for any other, that is a
 // change.
 func attributes() fields {
-	sameUserData := ec2.SameUserData("user_data", "user_data_base64")
+	sameUserData := ec2.SuppressUserData("user_data", "user_data_base64")
 	extraVolume := volume(fields{
 		"device_name": {Type: schema.TypeString, Required: true},
 		"snapshot_id": kept(schema.TypeString),
