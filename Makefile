@@ -24,7 +24,7 @@ cover:
 
 bench:
 	cd bench && go test -run '^$$' -bench . ./...
-	go test -p 1 -run '^$$' -bench . ./diffsuppress ./strategy ./ec2/... ./examples/terraform-provider-inplace/...
+	go test -p 1 -run '^$$' -bench . ./strategy ./ec2
 
 compare:
 	scripts/compare
