@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -28,28 +29,59 @@ func launchable[M any](client func(M) EC2API) []strategy.Ceiling {
 		panic("launchconfig: Table needs a function that returns the EC2 client")
 	}
 	var ceilings []strategy.Ceiling
-	for _, o := range []obstacle{noSuchImage, noSuchType, otherArchitecture} {
-		stands := strategy.Ask("it could not be created", func(ctx context.Context, meta M, c strategy.Change) (bool, error) {
-			image, instanceType := c.At("image_id").New, c.At("instance_type").New
-			found, err := strategy.Once(c, "launchconfig.obstacle", func() (obstacle, error) {
-				return findObstacle(ctx, client(meta), strategy.As[string](image), strategy.As[string](instanceType))
-			})
+	// A value that the same apply makes, such as an image, is no reason to refuse.
+	forbid := func(when strategy.Condition, advice string) {
+		ceilings = append(ceilings, strategy.Forbid(strategy.Replace, strategy.Surely(when), advice))
+	}
+	ask := func(holds func(context.Context, EC2API, strategy.Change) (bool, error)) strategy.Condition {
+		return strategy.Ask(uncreatable, func(ctx context.Context, meta M, c strategy.Change) (bool, error) {
+			found, err := holds(ctx, client(meta), c)
 			if hasCode(err, "UnauthorizedOperation") {
 				return false, nil // the create needs no such permission
 			}
-			return found == o, err
+			return found, err
 		})
-		// An image that the same apply builds is no reason to refuse.
-		ceilings = append(ceilings, strategy.Forbid(strategy.Replace, strategy.Surely(stands), string(o)))
+	}
+	for _, o := range []obstacle{noSuchImage, noSuchType, otherArchitecture} {
+		forbid(ask(func(ctx context.Context, api EC2API, c strategy.Change) (bool, error) {
+			imageID, instanceType := c.At("image_id"), strategy.As[string](c.At("instance_type").New)
+			found, err := strategy.Once(c, "launchconfig.obstacle", func() (obstacle, error) {
+				return findObstacle(ctx, api, imageID, instanceType)
+			})
+			return found == o, err
+		}), string(o))
+	}
+	forbid(strategy.If(uncreatable, badPrice), "give the Spot price as a number, of at least 0.001")
+	for _, f := range flaws {
+		forbid(strategy.If(uncreatable, f.in), f.advice)
+	}
+	for _, f := range imageFlaws {
+		forbid(ask(func(ctx context.Context, api EC2API, c strategy.Change) (bool, error) {
+			image, err := newImage(ctx, api, c.At("image_id"))
+			return image != nil && f.in(c, image), err
+		}), f.advice)
 	}
 	return ceilings
 }
 
+const uncreatable = "it could not be created"
+
+func badPrice(c strategy.Change) bool {
+	text := configured[string](c.At("spot_price"))
+	price, err := strconv.ParseFloat(text, 64)
+	return text != "" && (err != nil || price < 0.001)
+}
+
+// newImage is findImage, once in a plan.
+func newImage(ctx context.Context, api EC2API, id strategy.Change) (*types.Image, error) {
+	return strategy.Once(id, "launchconfig.image", func() (*types.Image, error) { return findImage(ctx, api, strategy.As[string](id.New)) })
+}
+
 // findObstacle returns "" if it finds none. The schema may lack either argument.
-func findObstacle(ctx context.Context, api EC2API, imageID, instanceType string) (obstacle, error) {
+func findObstacle(ctx context.Context, api EC2API, imageID strategy.Change, instanceType string) (obstacle, error) {
 	var architecture types.ArchitectureType
-	if strings.HasPrefix(imageID, "ami-") {
-		image, err := findImage(ctx, api, imageID)
+	if strings.HasPrefix(strategy.As[string](imageID.New), "ami-") {
+		image, err := newImage(ctx, api, imageID)
 		if err != nil {
 			return "", err
 		}

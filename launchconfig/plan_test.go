@@ -269,3 +269,10 @@ func TestDevicesThatCannotBeSent(t *testing.T) {
 		})
 	}
 }
+
+func TestEmptyTenancyIsUnset(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.apply(base + `placement_tenancy = ""`)
+	w.requireNoDiff(base)
+}

@@ -13,8 +13,8 @@ const immutable = "a launch configuration cannot be changed"
 // meta value.
 //
 // Before a replacement it asks EC2 whether the image and the instance type exist
-// and suit each other, and refuses if not. A plan that replaces nothing makes no
-// call.
+// and suit each other, and refuses if not. It also refuses mappings and a Spot
+// price that Auto Scaling would. A plan that replaces nothing makes no call.
 func Table[M any](client func(meta M) EC2API) strategy.Table {
 	rules := []strategy.Rule{
 		strategy.Key(ebsBlock, deviceName),

@@ -39,7 +39,7 @@ func attributes() block {
 		"iam_instance_profile": {Type: schema.TypeString, Optional: true},
 		"key_name":             {Type: schema.TypeString, Optional: true},
 		"spot_price":           {Type: schema.TypeString, Optional: true},
-		"placement_tenancy":    oneOf("default", "dedicated"),
+		"placement_tenancy":    oneOf("", "default", "dedicated"),
 		"security_groups":      {Type: schema.TypeSet, Optional: true, Elem: &schema.Schema{Type: schema.TypeString}},
 		"ebs_optimized":        {Type: schema.TypeBool, Optional: true},
 		"enable_monitoring":    {Type: schema.TypeBool, Optional: true, Default: true},
