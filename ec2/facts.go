@@ -94,11 +94,7 @@ func noSuchImage(ctx context.Context, i *Instance, c strategy.Change) (bool, err
 
 // rootTooSmall reports a configured root that cannot hold the AMI's snapshot.
 func rootTooSmall(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
-	ami := c.At("ami")
-	if newText(ami) == "" || isParameter(configured[string](ami)) {
-		return false, nil
-	}
-	image, err := i.newImage(ctx, ami)
+	image, err := i.launchImage(ctx, c)
 	size := configured[int32](c.At("root_block_device.volume_size"))
 	for _, b := range c.At("ebs_block_device").Elements() {
 		if newText(b.Get("device_name")) == val(image.RootDeviceName) {

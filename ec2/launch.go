@@ -37,7 +37,7 @@ var lineEnds = strings.NewReplacer("\r", "", "\n", "")
 // name is the root device. The groups of a network interface may be names, and
 // the profile's name an ARN. Either CPU option may be left out. CPU credits,
 // IOPS and throughput are not sent for a type that has none. The base64 of the
-// user data may be wrapped.
+// user data may be wrapped. A volume with a KMS key is encrypted.
 func Launch(ctx context.Context, api API, in sdk.RunInstancesInput) (*Instance, error) {
 	i := &Instance{API: api}
 	in.MinCount, in.MaxCount = aws.Int32(1), aws.Int32(1)
@@ -143,6 +143,9 @@ func completeDevices(ctx context.Context, api API, in *sdk.RunInstancesInput) er
 		}
 		if !takesThroughput(kind) {
 			ebs.Throughput = nil
+		}
+		if ebs.KmsKeyId != nil && ebs.Encrypted == nil {
+			ebs.Encrypted = aws.Bool(true)
 		}
 		m.Ebs = &ebs
 		in.BlockDeviceMappings[n] = m

@@ -219,12 +219,12 @@ func TestUnknownValues(t *testing.T) {
 func TestLaunchFailures(t *testing.T) {
 	t.Parallel()
 	for config, want := range map[string]string{
-		`tags = {inplace-resume = "v1-running"}`:           "reserved",
-		"vpc_security_group_ids = []":                      "at least one",
-		`ami = "resolve:ssm:/p";` + root("iops = 1"):       "needs an AMI id",
-		`ami = "nonsense";` + root("volume_size = 10"):     "root volume cannot be set",
-		typed("t3.smalle") + credits("standard"):           "t3.smalle",
-		`subnet_id = "nonsense"; security_groups = ["a"] `: "InvalidSubnetID",
+		`tags = {inplace-resume = "v1-running"}`:                            "reserved",
+		"vpc_security_group_ids = []":                                       "at least one",
+		`ami = "resolve:ssm:/p";` + root("iops = 1"):                        "needs an AMI id",
+		`ami = "nonsense";` + root("volume_size = 10"):                      "root volume cannot be set",
+		typed("t3.smalle") + credits("standard"):                            "t3.smalle",
+		`subnet_id = "subnet-0123456789abcdef01"; security_groups = ["a"] `: "InvalidSubnetID",
 	} {
 		w := newWorld(t, ec2test.Options{})
 		_, err := w.run(config)

@@ -28,6 +28,7 @@ func Table[M any](client func(meta M) API) strategy.Table {
 	b.networkRules()
 	b.volumeRules("root_block_device")
 	b.volumeRules("ebs_block_device")
+	b.launchVolumeRules()
 	b.optionRules()
 	b.stopEffects()
 	return b.WherePresent()

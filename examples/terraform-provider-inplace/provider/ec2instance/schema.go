@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"regexp"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -15,6 +16,11 @@ import (
 )
 
 type fields = map[string]*schema.Schema
+
+var (
+	regionName = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)
+	subnetID   = regexp.MustCompile(`^subnet-[0-9a-f]+$`)
+)
 
 // No attribute says ForceNew: the table decides. One that is Optional and
 // Computed keeps its value when it leaves the config; for any other, that is a
@@ -48,7 +54,7 @@ func attributes() fields {
 			}),
 		}}},
 
-		"availability_zone":          kept(schema.TypeString),
+		"availability_zone":          keptIf(validation.StringDoesNotMatch(regionName, "give a zone such as us-east-1a, not a region")),
 		"tenancy":                    oneOf("default", "dedicated", "host"),
 		"host_id":                    kept(schema.TypeString),
 		"host_resource_group_arn":    kept(schema.TypeString),
@@ -63,8 +69,8 @@ func attributes() fields {
 			}}},
 		}),
 
-		"subnet_id":                   kept(schema.TypeString),
-		"private_ip":                  kept(schema.TypeString),
+		"subnet_id":                   keptIf(validation.StringMatch(subnetID, "give an id such as subnet-0a1b2c3d")),
+		"private_ip":                  keptIf(validation.IsIPv4Address),
 		"associate_public_ip_address": kept(schema.TypeBool),
 		"source_dest_check":           {Type: schema.TypeBool, Optional: true, Default: true},
 		"vpc_security_group_ids":      {Type: schema.TypeSet, Optional: true, Computed: true, Elem: text()},
@@ -140,6 +146,17 @@ func optional(t schema.ValueType) *schema.Schema { return &schema.Schema{Type: t
 
 func kept(t schema.ValueType) *schema.Schema {
 	return &schema.Schema{Type: t, Optional: true, Computed: true}
+}
+
+// keptIf checks a string that a launch would refuse only once a replacement has
+// destroyed the instance. The empty string is unset.
+func keptIf(valid func(any, string) ([]string, []error)) *schema.Schema {
+	return &schema.Schema{Type: schema.TypeString, Optional: true, Computed: true, ValidateFunc: func(v any, key string) ([]string, []error) {
+		if v == "" {
+			return nil, nil
+		}
+		return valid(v, key)
+	}}
 }
 
 func oneOf(values ...string) *schema.Schema {
