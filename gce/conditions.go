@@ -112,6 +112,17 @@ func cannotBeCreated(ctx context.Context, vm *Instance, c strategy.Change) (bool
 	return differs && keepsBootSource(c), err
 }
 
+// cannotHoldImage is false for an image that cannot be read: the same apply may
+// create it.
+func cannotHoldImage(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {
+	size := strategy.As[int64](c.At(bootParams + "size").Config())
+	if size == 0 || c.At("project").Changed() {
+		return false, nil
+	}
+	found, _ := vm.findImage(ctx, parseImage(strategy.As[string](c.At(bootParams+"image").Config())))
+	return size < orZero(found).DiskSizeGb, nil
+}
+
 func keepsBootSource(c strategy.Change) bool {
 	disk := c.At("boot_disk")
 	return disk.Path != "" && !anyChanged(disk, "source", "initialize_params.image", "initialize_params.snapshot")

@@ -1,6 +1,7 @@
 package gce
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -187,24 +188,35 @@ func (vm *Instance) imageURL(ctx context.Context, s string) (string, error) {
 	if r.name == "" || r.ownProject {
 		return s, nil
 	}
-	projects := []string{r.project}
-	if r.project == "" {
-		projects = []string{vm.ref.Project, publicProjectOf(r.name)}
+	found, err := vm.findImage(ctx, r)
+	if err != nil {
+		return "", err
 	}
-	lookups := []func(context.Context, string, string) (*compute.Image, error){vm.api.Image, vm.api.ImageFromFamily}
-	if !r.image {
-		lookups = lookups[1:]
+	return found.SelfLink, nil
+}
+
+// findImage returns the image that r stands for now.
+func (vm *Instance) findImage(ctx context.Context, r imageRef) (*compute.Image, error) {
+	projects := []string{cmp.Or(r.project, vm.ref.Project)}
+	if public := publicProjectOf(r.name); r.project == "" && !r.ownProject && public != "" {
+		projects = append(projects, public)
 	}
-	projects = slices.DeleteFunc(projects, func(p string) bool { return p == "" })
+	var lookups []func(context.Context, string, string) (*compute.Image, error)
+	if r.image {
+		lookups = append(lookups, vm.api.Image)
+	}
+	if r.family {
+		lookups = append(lookups, vm.api.ImageFromFamily)
+	}
 	for _, project := range projects {
 		for _, lookup := range lookups {
 			found, err := fetch(ctx, func(ctx context.Context) (*compute.Image, error) { return lookup(ctx, project, r.name) })
 			if err == nil {
-				return found.SelfLink, nil
+				return found, nil
 			} else if unlessNotFound(err) != nil {
-				return "", fmt.Errorf("looking for the image %q: %w", s, err)
+				return nil, fmt.Errorf("looking for the image %q: %w", r.name, err)
 			}
 		}
 	}
-	return "", fmt.Errorf("no image or family is named %q in %s", r.name, strings.Join(projects, " or "))
+	return nil, fmt.Errorf("no image or family is named %q in %s", r.name, strings.Join(projects, " or "))
 }

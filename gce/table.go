@@ -16,7 +16,7 @@ import (
 //
 // A stop needs allow_stopping_for_update, if the schema has that. A replacement
 // is refused if the instance is protected from deletion, or if the new one could
-// not have its machine type.
+// not have its machine type or hold its image.
 func Table[M any](client func(meta M) API) strategy.Table {
 	if client == nil {
 		panic("gce: the client function is nil")
@@ -34,6 +34,8 @@ func Table[M any](client func(meta M) API) strategy.Table {
 				"it is protected from deletion; turn that off in an apply of its own first"),
 			strategy.Forbid(strategy.Replace, strategy.Surely(ask.whether("the new instance cannot have its machine type", cannotBeCreated)),
 				"the new one could not be created: its zone does not offer the machine type, or its boot disk is for another architecture"),
+			strategy.Forbid(strategy.Replace, strategy.Surely(ask.whether("the new boot disk cannot hold its image", cannotHoldImage)),
+				"the new one could not be created: its boot disk would be smaller than its image"),
 		},
 		OnStop: []strategy.StopEffect{
 			{Recomputes: []string{"cpu_platform", nicField + "access_config.*.nat_ip"}},

@@ -2,6 +2,7 @@ package gceinstance_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -84,4 +85,40 @@ func TestWhatIsMissingIsNamed(t *testing.T) {
 	assert.ErrorContains(t, err, "set project and zone")
 	_, err = r.Import(t.Context(), "web")
 	assert.ErrorContains(t, err, "projects/PROJECT/zones/ZONE/instances/NAME")
+}
+
+func TestMistakesAreRefusedBeforeTheDestroy(t *testing.T) {
+	cloud, r := setUp(t, meta{region: "europe-west1"})
+	created, err := r.Run(t.Context(), engine.State{}, config)
+	require.NoError(t, err)
+	disk := func(params string) string {
+		return strings.Replace(config, `{ image = "debian-12" }`, "{\n"+params+"\n}", 1)
+	}
+	for text, refusal := range map[string]string{
+		strings.Replace(config, `"web"`, `"web_1"`, 1):                                     "lower-case letters",
+		config + `hostname = "web"`:                                                        "fully qualified",
+		config + `tags = ["Web"]`:                                                          "lower-case letters",
+		config + `labels = { Env = "prod" }`:                                               `"Env"`,
+		config + `labels = { env = "Prod" }`:                                               `"env"`,
+		disk(`labels = { Env = "prod" }`):                                                  `"Env"`,
+		disk("image = \"debian-12\"\nsize = 9"):                                            "smaller than its image",
+		disk("image = \"projects/debian-cloud/global/images/family/debian-11\"\nsize = 9"): "smaller than its image",
+		disk("image = \"debian-11\"\nsize = 10"):                                           "",
+		disk("image = unknown\nsize = 9"):                                                  "",
+		config + `labels = { a = unknown, b = "", c = null, "é" = 1 }`:                     "",
+		config + `tags = [unknown, "a-1"]`:                                                 "",
+		config + `hostname = ""`:                                                           "",
+	} {
+		_, err := r.RefreshAndPlan(t.Context(), created.State, text)
+		if refusal == "" {
+			assert.NoError(t, err, text)
+		} else {
+			assert.ErrorContains(t, err, refusal, text)
+		}
+	}
+
+	cloud.Inject(gcetest.Fault{Action: "images.get", Status: http.StatusNotFound})
+	cloud.Inject(gcetest.Fault{Action: "images.getFromFamily", Status: http.StatusNotFound})
+	_, err = r.RefreshAndPlan(t.Context(), created.State, disk("image = \"base\"\nsize = 9"))
+	assert.NoError(t, err, "the same apply may create the image")
 }

@@ -18,10 +18,10 @@ type fields = map[string]*schema.Schema
 // attributes has no ForceNew flag and few suppressors: the table supplies those.
 func attributes() fields {
 	return fields{
-		"name":     {Type: schema.TypeString, Required: true},
+		"name":     {Type: schema.TypeString, Required: true, ValidateFunc: isName},
 		"project":  {Type: schema.TypeString, Optional: true, Computed: true, ValidateFunc: isProjectID, Description: "The project's id. The default is the provider's."},
 		"zone":     {Type: schema.TypeString, Optional: true, Computed: true, Description: "The default is zone b of the provider's region."},
-		"hostname": {Type: schema.TypeString, Optional: true},
+		"hostname": {Type: schema.TypeString, Optional: true, ValidateFunc: isHostname},
 
 		"machine_type":     {Type: schema.TypeString, Required: true, ValidateFunc: validation.StringIsNotWhiteSpace},
 		"min_cpu_platform": {Type: schema.TypeString, Optional: true, Computed: true, Description: `"Automatic" releases it.`},
@@ -68,10 +68,10 @@ func attributes() fields {
 		"can_ip_forward":    {Type: schema.TypeBool, Optional: true},
 
 		"description":             {Type: schema.TypeString, Optional: true},
-		"labels":                  {Type: schema.TypeMap, Optional: true, Elem: text(), ValidateFunc: noMarker, DiffSuppressFunc: diffsuppress.ServerKeys("goog-*")},
+		"labels":                  {Type: schema.TypeMap, Optional: true, Elem: text(), ValidateFunc: validation.All(areLabels, noMarker), DiffSuppressFunc: diffsuppress.ServerKeys("goog-*")},
 		"metadata":                {Type: schema.TypeMap, Optional: true, Elem: text()},
 		"metadata_startup_script": {Type: schema.TypeString, Optional: true},
-		"tags":                    {Type: schema.TypeSet, Optional: true, Elem: text()},
+		"tags":                    {Type: schema.TypeSet, Optional: true, Elem: &schema.Schema{Type: schema.TypeString, ValidateFunc: isName}},
 		"resource_policies":       {Type: schema.TypeList, Optional: true, MaxItems: 1, Elem: text()},
 		"deletion_protection":     {Type: schema.TypeBool, Optional: true},
 
@@ -144,7 +144,7 @@ func bootDisk() *schema.Schema {
 		"image_family":           {Type: schema.TypeString, Computed: true, Description: "The family of the image that the disk was made from."},
 		"size":                   {Type: schema.TypeInt, Optional: true, Computed: true, ValidateFunc: validation.IntAtLeast(1)},
 		"type":                   {Type: schema.TypeString, Optional: true, Computed: true},
-		"labels":                 {Type: schema.TypeMap, Optional: true, Elem: text(), DiffSuppressFunc: diffsuppress.ServerKeys("goog-*")},
+		"labels":                 {Type: schema.TypeMap, Optional: true, Elem: text(), ValidateFunc: areLabels, DiffSuppressFunc: diffsuppress.ServerKeys("goog-*")},
 		"resource_policies":      {Type: schema.TypeList, Optional: true, Computed: true, MaxItems: 1, Elem: text()},
 		"provisioned_iops":       {Type: schema.TypeInt, Optional: true, Computed: true},
 		"provisioned_throughput": {Type: schema.TypeInt, Optional: true, Computed: true},
