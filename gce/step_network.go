@@ -251,13 +251,16 @@ func (v *view) putAccess(ctx context.Context, nic string, have, want *compute.Ac
 	if want == nil {
 		return nil
 	}
-	err := v.write(ctx, withPart(v.api.AddAccessConfig, nic, want))
 	// Only one that is being put back has a name. If its address was ephemeral,
-	// that is gone, and another is the nearest thing.
-	if status := statusOf(err); want.Name != "" && want.NatIP != "" && (status == http.StatusBadRequest || status == http.StatusNotFound) {
-		fresh := *want
-		fresh.NatIP = ""
-		return v.write(ctx, withPart(v.api.AddAccessConfig, nic, &fresh))
+	// that is gone, and another is the nearest thing. No error says so reliably,
+	// and a reserved address must not be lost to a passing refusal: so ask twice.
+	for range 2 {
+		err := v.write(ctx, withPart(v.api.AddAccessConfig, nic, want))
+		if status := statusOf(err); want.Name == "" || want.NatIP == "" || status != http.StatusBadRequest && status != http.StatusNotFound {
+			return err
+		}
 	}
-	return err
+	fresh := *want
+	fresh.NatIP = ""
+	return v.write(ctx, withPart(v.api.AddAccessConfig, nic, &fresh))
 }

@@ -142,3 +142,13 @@ func TestTheSweepNoticesAMissingUndo(t *testing.T) {
 	}.Run(r)
 	assert.Contains(t, strings.Join(r.errors, "\n"), "not undone: release CPU platform")
 }
+
+// Every pair is run, since it takes a second fault to refuse an undo.
+func TestOneRefusalDoesNotCostAReservedAddress(t *testing.T) {
+	t.Parallel()
+	at := func(ip string) string { return config(nic(accessConfig(`nat_ip = "` + ip + `"`))) }
+	count := strategytest.Sweep{
+		Resource: example(), Before: at("203.0.113.1"), After: at("203.0.113.2"), Cloud: sweepCloud(strategy.Running, 0),
+	}.Run(t)
+	assert.Positive(t, count.Pairs)
+}
