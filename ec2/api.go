@@ -142,15 +142,6 @@ func val[T any](p *T) (v T) {
 	return v
 }
 
-// nonZero returns a pointer to v, or nil, which leaves a parameter out.
-func nonZero[T comparable](v T) *T {
-	var zero T
-	if v == zero {
-		return nil
-	}
-	return &v
-}
-
 // first returns the first element, or zero.
 func first[T any](s []T) (v T) {
 	if len(s) > 0 {

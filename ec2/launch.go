@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/inplace/inplace/diffsuppress"
+	"github.com/inplace/inplace/internal/param"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -44,7 +45,7 @@ func Launch(ctx context.Context, api API, in sdk.RunInstancesInput) (*Instance, 
 	if p := val(in.IamInstanceProfile); p.Name != nil {
 		in.IamInstanceProfile = &types.IamInstanceProfileSpecification{Name: aws.String(profileName(*p.Name)), Arn: p.Arn}
 	}
-	in.UserData = nonZero(lineEnds.Replace(val(in.UserData)))
+	in.UserData = param.NonZero(lineEnds.Replace(val(in.UserData)))
 	for _, spec := range in.TagSpecifications {
 		if slices.ContainsFunc(spec.Tags, func(t types.Tag) bool { return val(t.Key) == strategy.MarkerKey }) {
 			return nil, errors.New(tagLimits)
@@ -95,7 +96,7 @@ func (i *Instance) fitToType(ctx context.Context, in *sdk.RunInstancesInput) err
 	if options.CoreCount, options.ThreadsPerCore = &c.cores, &c.threads; c == defaultCPUs(t) {
 		options.CoreCount, options.ThreadsPerCore = nil, nil
 	}
-	in.CpuOptions = nonZero(options)
+	in.CpuOptions = param.NonZero(options)
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/inplace/inplace/internal/param"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -100,7 +101,7 @@ var metadata = setting[metadataOptions]{
 	write: func(ctx context.Context, i *Instance, from, to metadataOptions) error {
 		in := &sdk.ModifyInstanceMetadataOptionsInput{
 			InstanceId: &i.ID, HttpEndpoint: types.InstanceMetadataEndpointState(to.endpoint),
-			HttpTokens: types.HttpTokensState(to.tokens), HttpPutResponseHopLimit: nonZero(to.hops),
+			HttpTokens: types.HttpTokensState(to.tokens), HttpPutResponseHopLimit: param.NonZero(to.hops),
 		}
 		if to.ipv6 != from.ipv6 {
 			in.HttpProtocolIpv6 = types.InstanceMetadataProtocolState(to.ipv6)

@@ -7,6 +7,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/inplace/inplace/internal/param"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -79,11 +80,11 @@ var placement = setting[place]{
 			in.InstanceId = &i.ID
 			return func() error { return send(ctx, i.API.ModifyInstancePlacement, &in) }
 		}
-		host := sdk.ModifyInstancePlacementInput{Tenancy: types.HostTenancy(to.tenancy), HostResourceGroupArn: nonZero(to.hostGroup)}
+		host := sdk.ModifyInstancePlacementInput{Tenancy: types.HostTenancy(to.tenancy), HostResourceGroupArn: param.NonZero(to.hostGroup)}
 		if to.hostGroup == "" {
-			host.HostId = nonZero(to.host)
+			host.HostId = param.NonZero(to.host)
 		}
-		group := sdk.ModifyInstancePlacementInput{GroupName: nonZero(to.group), PartitionNumber: nonZero(to.partition)}
+		group := sdk.ModifyInstancePlacementInput{GroupName: param.NonZero(to.group), PartitionNumber: param.NonZero(to.partition)}
 		if to.group == "" {
 			group.GroupId = &to.groupID
 		}
@@ -123,8 +124,8 @@ var reservation = setting[claim]{
 			InstanceId: &i.ID,
 			CapacityReservationSpecification: &types.CapacityReservationSpecification{
 				CapacityReservationPreference: types.CapacityReservationPreference(to.preference),
-				CapacityReservationTarget: nonZero(types.CapacityReservationTarget{
-					CapacityReservationId: nonZero(to.id), CapacityReservationResourceGroupArn: nonZero(to.groupARN),
+				CapacityReservationTarget: param.NonZero(types.CapacityReservationTarget{
+					CapacityReservationId: param.NonZero(to.id), CapacityReservationResourceGroupArn: param.NonZero(to.groupARN),
 				}),
 			},
 		})

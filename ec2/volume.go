@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/inplace/inplace/diffsuppress"
+	"github.com/inplace/inplace/internal/param"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -198,7 +199,7 @@ func volumeStep(after []string) step {
 			for _, id := range slices.Sorted(maps.Keys(wanted)) {
 				s := wanted[id]
 				if err := send(ctx, i.API.ModifyVolume, &sdk.ModifyVolumeInput{
-					VolumeId: &id, VolumeType: types.VolumeType(s.kind), Size: &s.size, Iops: nonZero(s.iops), Throughput: nonZero(s.throughput),
+					VolumeId: &id, VolumeType: types.VolumeType(s.kind), Size: &s.size, Iops: param.NonZero(s.iops), Throughput: param.NonZero(s.throughput),
 				}); err != nil {
 					return fmt.Errorf("%s: %w", id, err)
 				}

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/inplace/inplace/internal/param"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -61,27 +62,19 @@ func (f fields) device(block string) device {
 }
 
 func (d device) mapping() types.BlockDeviceMapping {
-	m := types.BlockDeviceMapping{DeviceName: &d.name, NoDevice: unlessZero(d.absent), VirtualName: unlessZero(d.virtualName)}
+	m := types.BlockDeviceMapping{DeviceName: &d.name, NoDevice: param.NonZero(d.absent), VirtualName: param.NonZero(d.virtualName)}
 	if d.isVolume {
 		m.Ebs = &types.Ebs{
-			DeleteOnTermination: aws.Bool(!d.keep), Encrypted: unlessZero(d.encrypted),
-			VolumeType: unlessZero(d.kind), SnapshotId: unlessZero(d.snapshot),
+			DeleteOnTermination: aws.Bool(!d.keep), Encrypted: param.NonZero(d.encrypted),
+			VolumeType: param.NonZero(d.kind), SnapshotId: param.NonZero(d.snapshot),
 			VolumeSize: number(d.size), Iops: number(d.iops), Throughput: number(d.throughput),
 		}
 	}
 	return m
 }
 
-func unlessZero[T comparable](v T) *T {
-	var zero T
-	if v == zero {
-		return nil
-	}
-	return &v
-}
-
 // number clamps n, so that the API refuses what would otherwise wrap around.
-func number(n int) *int32 { return unlessZero(int32(min(max(n, -1), 1<<31-1))) }
+func number(n int) *int32 { return param.NonZero(int32(min(max(n, -1), 1<<31-1))) }
 
 func fieldsOf(m types.BlockDeviceMapping) fields {
 	var ebs types.Ebs
