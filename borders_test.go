@@ -2,6 +2,7 @@ package inplace_test
 
 import (
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,8 +22,46 @@ func goList(t *testing.T, args ...string) []string {
 	return strings.Split(strings.TrimSpace(string(out)), "\n")
 }
 
-// TestBorders holds each package to what a provider may be made to link by it.
+// TestBorders holds each package to what it may import, and so to what a provider
+// may be made to link by it.
 func TestBorders(t *testing.T) {
+	t.Run("layers", testLayers)
+	t.Run("public packages", testPublicPackages)
+}
+
+// testLayers holds the arrows of docs/architecture.md to one direction.
+func testLayers(t *testing.T) {
+	layers := []string{"strategy/framework", "strategy", "internal/sdkv2", "internal/update", "internal/decide", "internal/tree"}
+	firstWithoutSDK := slices.Index(layers, "internal/update")
+	sdks := []string{"github.com/hashicorp/terraform-plugin-sdk", "github.com/hashicorp/terraform-plugin-framework", "github.com/hashicorp/terraform-plugin-go"}
+	for i, layer := range layers {
+		deps := goList(t, "-deps", "./"+layer)
+		for j, other := range layers {
+			assert.Equal(t, j >= i, slices.Contains(deps, module+"/"+other), "whether %s links %s", layer, other)
+		}
+		if i < firstWithoutSDK {
+			continue
+		}
+		for _, path := range deps {
+			for _, sdk := range sdks {
+				assert.False(t, strings.HasPrefix(path, sdk), "%s links %s", layer, path)
+			}
+		}
+	}
+	// The cloud packages need nothing that another author's cannot have.
+	for _, cloud := range []string{"ec2", "gce", "launchconfig"} {
+		for _, path := range goList(t, "-f", `{{join .Imports "\n"}}`, "./"+cloud) {
+			assert.NotContains(t, layers[2:], strings.TrimPrefix(path, module+"/"), "%s imports a layer below the API", cloud)
+		}
+	}
+	// No library code, public or not, leans on a fake.
+	for _, line := range goList(t, "-f", `{{.ImportPath}}|{{join .Imports " "}}`, "./internal/...") {
+		importer, imports, _ := strings.Cut(line, "|")
+		assert.NotRegexp(t, `/(ec2test|gcetest)\b`, imports, "%s imports a fake", importer)
+	}
+}
+
+func testPublicPackages(t *testing.T) {
 	var (
 		aws       = []string{"github.com/aws/"}
 		google    = []string{"google.golang.org/api", "cloud.google.com/", "github.com/googleapis/"}

@@ -1,6 +1,10 @@
 package diffsuppress
 
-import "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+import (
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/inplace/inplace/internal/sibling"
+)
 
 // A Relation says which configured values are satisfied by a value in state.
 // Unlike an [Equivalence] it is one-way and has no canonical form, and so no
@@ -61,13 +65,10 @@ func (r Relation) Suppress(key, old, new string, d *schema.ResourceData) bool {
 
 // equalAt compares with the siblings of the attribute at key.
 func (r Relation) equalAt(key, old, new string, d *schema.ResourceData) bool {
-	known := true
-	equal := r.EqualWithSiblings(old, new, func(name string) string {
+	return sibling.Equal(r.EqualWithSiblings, old, new, func(name string) (string, bool) {
 		value, is := readSibling(key, name, d)
-		known = known && is != unknown
-		return value
+		return value, is != unknown
 	})
-	return equal && known
 }
 
 // Reverse returns the relation with its sides exchanged, for an API that

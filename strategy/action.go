@@ -2,8 +2,9 @@ package strategy
 
 import (
 	"fmt"
-	"slices"
 	"strings"
+
+	"github.com/inplace/inplace/internal/decide"
 )
 
 // An Action is what a change costs. Actions are ordered: a greater one costs
@@ -18,15 +19,8 @@ const (
 	Refuse                // cannot be made: the plan fails
 )
 
-var actionNames = []string{"none", "live", "stop", "replace", "refuse"}
-
 // String returns the action's name in lower case.
-func (a Action) String() string {
-	if a < None || a > Refuse {
-		return fmt.Sprintf("Action(%d)", int(a))
-	}
-	return actionNames[a]
-}
+func (a Action) String() string { return decide.Action(a).String() }
 
 // ParseCeiling reads the costliest action that a user allows: "live", "stop"
 // or "replace", in any letter case. Blank text allows them all, as "replace"
@@ -36,10 +30,10 @@ func ParseCeiling(s string) (Action, error) {
 	if s == "" {
 		return Replace, nil
 	}
-	if a := Action(slices.Index(actionNames, s)); Live <= a && a <= Replace {
-		return a, nil
+	for _, a := range []Action{Live, Stop, Replace} {
+		if s == a.String() {
+			return a, nil
+		}
 	}
 	return None, fmt.Errorf("want %q, %q or %q", Live, Stop, Replace)
 }
-
-func (a Action) inPlace() bool { return a == Live || a == Stop }

@@ -3,21 +3,17 @@ package strategy
 import (
 	"context"
 	"fmt"
+
+	"github.com/inplace/inplace/internal/decide"
+	"github.com/inplace/inplace/internal/meta"
 )
 
 // A Ceiling turns a stop or a replacement into a plan-time error that says how
 // to allow it. It does not hold against a stop that the config asks for, or
 // one of a machine that is stopped already.
 type Ceiling struct {
-	limits   []limit
-	optional bool
-}
-
-type limit struct {
-	action Action
-	when   Condition
-	advice string
-	needs  string // the attribute without which an optional ceiling is dropped
+	limits   []decide.Limit
+	imported bool
 }
 
 // Forbid forbids exactly the action a, Stop or Replace, while when holds. The
@@ -27,18 +23,15 @@ type limit struct {
 // While the condition is undecided a stop waits for the value, but a
 // replacement is refused: Terraform would destroy before it asked again.
 func Forbid(a Action, when Condition, advice string) Ceiling {
-	return Ceiling{limits: []limit{{action: a, when: when.orInvalid(), advice: advice}}}
+	return Ceiling{limits: []decide.Limit{{Action: decide.Action(a), When: when.inner.Required(), Advice: advice}}}
 }
 
 // AllowStop forbids stops unless the named bool attribute is true, as
 // allow_stopping_for_update does. It has no bearing on replacement.
 func AllowStop(attribute string) Ceiling {
-	return Ceiling{limits: []limit{{
-		action: Stop,
-		when:   Not(isTrue(attribute)),
-		advice: "set {name} = true to allow it",
-		needs:  attribute,
-	}}}
+	when := Not(SiblingIs(attribute, "true")).inner
+	when.Check = decide.ABool.CheckSibling(attribute)
+	return Ceiling{limits: []decide.Limit{{Action: decide.Stop, When: when, Advice: "set {name} = true to allow it", Attribute: attribute}}}
 }
 
 // MaxAction forbids whatever costs more than the named string attribute, which
@@ -61,31 +54,28 @@ func ProviderMaxAction[M any](setting string, get func(meta M) Action) Ceiling {
 		return Forbid(Replace, Condition{}, "")
 	}
 	return maxAction("the provider's "+setting, "", func(c Change) (Action, error) {
-		meta, err := metaAs[M](c.place.scope.Meta)
+		typed, err := meta.As[M](c.inner.Scope.Meta)
 		if err != nil {
 			return None, err
 		}
-		return get(meta), nil
+		return get(typed), nil
 	})
 }
 
+// maxAction forbids what costs more than get returns. The user sets that with
+// name, which is an attribute of the resource unless attribute is "".
 func maxAction(name, attribute string, get func(Change) (Action, error)) Ceiling {
-	var c Ceiling
+	var ceiling Ceiling
 	for _, a := range []Action{Stop, Replace} {
 		when := custom("the ceiling is below "+a.String(), func(_ context.Context, c Change) (bool, error) {
 			most, err := get(c)
 			return most != None && most < a, err
-		})
+		}).inner
 		if attribute != "" {
-			when.check = hasSibling(attribute, aString)
+			when.Check = decide.AString.CheckSibling(attribute)
 		}
-		c.limits = append(c.limits, limit{a, when, fmt.Sprintf("set %s = %q to allow it", name, a), attribute})
+		advice := fmt.Sprintf("set %s = %q to allow it", name, a)
+		ceiling.limits = append(ceiling.limits, decide.Limit{Action: decide.Action(a), When: when, Advice: advice, Attribute: attribute})
 	}
-	return c
-}
-
-func isTrue(attribute string) Condition {
-	c := SiblingIs(attribute, "true")
-	c.check = hasSibling(attribute, aBool)
-	return c
+	return ceiling
 }

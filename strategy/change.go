@@ -4,6 +4,11 @@ import (
 	"slices"
 
 	"github.com/hashicorp/go-cty/cty"
+
+	"github.com/inplace/inplace/internal/decide"
+	"github.com/inplace/inplace/internal/handle"
+	"github.com/inplace/inplace/internal/tree"
+	"github.com/inplace/inplace/internal/update"
 )
 
 // A Change is an attribute, block or element before and after an update. Its
@@ -12,7 +17,8 @@ import (
 //
 // A Change is not safe for concurrent use.
 type Change struct {
-	// Path is where the schema has it, with "*" for each element.
+	// Path is where the schema has it, with "*" for each element. The whole
+	// resource has no Path, and nor has an attribute that the schema lacks.
 	Path string
 	// Key tells the nearest enclosing element from the others: it is the value
 	// of its [Key] field, its key in a map or its index in a list.
@@ -21,12 +27,20 @@ type Change struct {
 	// suppressors and any earlier CustomizeDiff. [As] converts them.
 	Old, New cty.Value
 
-	place    *place
+	inner    decide.Change
 	reversed bool
 }
 
+func newChange(inner decide.Change, reversed bool) Change {
+	c := Change{Path: inner.Node.Path, Key: inner.Key, Old: inner.Old, New: inner.New, inner: inner, reversed: reversed}
+	if reversed {
+		c.Old, c.New = c.New, c.Old
+	}
+	return c
+}
+
 // ID returns the resource's id.
-func (c Change) ID() string { return c.place.scope.ID }
+func (c Change) ID() string { return c.inner.Scope.ID }
 
 // Config returns the value as the config has it: null if it is not set, and
 // before any StateFunc. Inside a set that has no [Key] it is New.
@@ -34,77 +48,86 @@ func (c Change) Config() cty.Value {
 	if c.reversed {
 		return c.New
 	}
-	return c.place.config()
+	return c.inner.Config()
 }
 
 // Changed reports whether Old and New differ in meaning.
 func (c Change) Changed() bool {
-	c.place.scope.sawUnknown = c.place.scope.sawUnknown || c.place.unknown()
-	return c.place.differs()
+	if c.inner.Unknown() {
+		c.inner.Scope.SawUnknown()
+	}
+	return c.inner.Differs()
 }
 
 // Get returns what lies at path below c. In a list or set, "*" is the first
 // element and may be left out: "scheduling.preemptible".
-func (c Change) Get(path string) Change { return c.moved(c.place.follow(path)) }
+func (c Change) Get(path string) Change { return c.visit(c.inner.Follow(path)) }
 
 // At is Get from the top of the resource.
-func (c Change) At(path string) Change { return c.moved(c.place.scope.root.follow(path)) }
+func (c Change) At(path string) Change { return c.visit(c.inner.Root().Follow(path)) }
 
 // Sibling is Get from the nearest enclosing block that has such an attribute.
-func (c Change) Sibling(path string) Change { return c.moved(c.place.sibling(path)) }
+func (c Change) Sibling(path string) Change { return c.visit(c.inner.Sibling(path)) }
 
 // Elements pairs the old and new elements of a list, set or map, changed or
 // not. One that is added has a null Old, and one that is removed a null New.
 func (c Change) Elements() []Change {
-	var out []Change
-	for _, e := range c.place.elements() {
-		out = append(out, c.moved(e))
+	var elements []Change
+	for _, element := range c.inner.Elements() {
+		elements = append(elements, c.visit(element))
 	}
-	return out
+	return elements
 }
 
-func (c Change) moved(p *place) Change {
-	blocks := p.node.kind == objectKind || p.node.holdsBlocks()
-	if !p.new.IsKnown() || !blocks && p.unknown() {
-		p.scope.sawUnknown = true
+// visit hands an author another change of the same update. To pass through a
+// block is not yet to look at the unknown values in it.
+func (c Change) visit(diff *tree.Diff) Change {
+	unknown := !diff.New.IsKnown()
+	if !decide.ABlock.Includes(diff.Node) {
+		unknown = diff.Unknown()
 	}
-	if c.reversed {
-		return p.change().reverse()
+	if unknown {
+		c.inner.Scope.SawUnknown()
 	}
-	return p.change()
-}
-
-func (c Change) reverse() Change {
-	c.Old, c.New, c.reversed = c.New, c.Old, !c.reversed
-	return c
+	return newChange(c.inner.To(diff), c.reversed)
 }
 
 // Changes tells a [Step] what it has to carry out.
 type Changes struct {
-	resource Change
-	units    []*place
-	list     []Change
+	changesHandle
+	reversed bool
 }
+
+type changesHandle = handle.To[update.Changes]
+
+func newChanges(inner update.Changes) Changes { return Changes{changesHandle: handle.New(inner)} }
 
 // All returns the changes at the paths in the step's For: one for an attribute,
 // and one for each changed element where a path has a wildcard.
-func (cs Changes) All() []Change { return slices.Clone(cs.list) }
+func (cs Changes) All() []Change {
+	inner := handle.Open(cs)
+	var all []Change
+	for _, diff := range inner.AtPaths {
+		all = append(all, newChange(inner.Resource.To(diff), cs.reversed))
+	}
+	return all
+}
 
 // Has reports whether any of the step's changes lies at or below path.
 func (cs Changes) Has(path string) bool {
-	pt, err := cs.resource.place.node.resolve(path, false)
-	return err == nil && slices.ContainsFunc(cs.units, pt.covers)
+	inner := handle.Open(cs)
+	pattern, err := inner.Resource.Node.Resolve(path, false)
+	return err == nil && slices.ContainsFunc(inner.Values, pattern.Covers)
 }
 
 // At returns any attribute of the resource, changed or not, as [Change.At].
-func (cs Changes) At(path string) Change { return cs.resource.At(path) }
+func (cs Changes) At(path string) Change {
+	return newChange(handle.Open(cs).Resource, cs.reversed).At(path)
+}
 
 // Reverse returns the changes that lead back: Old and New are swapped
 // everywhere.
 func (cs Changes) Reverse() Changes {
-	cs.resource, cs.list = cs.resource.reverse(), cs.All()
-	for i, c := range cs.list {
-		cs.list[i] = c.reverse()
-	}
+	cs.reversed = !cs.reversed
 	return cs
 }

@@ -3,35 +3,22 @@ package strategy
 import (
 	"context"
 	"errors"
-	"fmt"
-	"reflect"
 	"strings"
+
+	"github.com/inplace/inplace/internal/decide"
+	"github.com/inplace/inplace/internal/meta"
+	"github.com/inplace/inplace/internal/tree"
 )
 
 // A Condition tests a change. It is undecided, and not run, while the new value
 // is unknown; it is also undecided if it looks at another attribute whose new
 // value is unknown.
 type Condition struct {
-	text  string
-	check func(*node) error // whether it suits the attribute; may be nil
-	test  func(context.Context, Change) (truth, error)
+	inner decide.Condition
 }
 
-// truth is ordered so that And is min and Or is max.
-type truth int
-
-const (
-	no truth = iota
-	undecided
-	yes
-)
-
-func truthOf(b bool) truth {
-	if b {
-		return yes
-	}
-	return no
-}
+// String returns the condition's description.
+func (c Condition) String() string { return c.inner.Text }
 
 // If makes a condition from a function. The description completes "when ..."
 // in the generated docs.
@@ -51,7 +38,7 @@ func Ask[C any](description string, holds func(ctx context.Context, client C, c 
 		return Condition{}
 	}
 	return custom(description, func(ctx context.Context, c Change) (bool, error) {
-		client, err := metaAs[C](c.place.scope.Meta)
+		client, err := meta.As[C](c.inner.Scope.Meta)
 		if err != nil {
 			return false, err
 		}
@@ -59,152 +46,93 @@ func Ask[C any](description string, holds func(ctx context.Context, client C, c 
 	})
 }
 
+func custom(text string, holds func(context.Context, Change) (bool, error)) Condition {
+	return Condition{decide.Custom(text, func(ctx context.Context, c decide.Change) (bool, error) {
+		return holds(ctx, newChange(c, false))
+	})}
+}
+
 // Once returns what fetch returned the first time it was called with this key
 // during the plan that c is part of. It lets conditions share an API call.
 func Once[V any](c Change, key string, fetch func() (V, error)) (V, error) {
-	type id struct{ key string } // a distinct type for each V
-	return remember(c.place.scope, id{key}, fetch)
-}
-
-func remember[K comparable, V any](s *scope, key K, fetch func() (V, error)) (V, error) {
-	type answer struct {
-		value V
-		err   error
-	}
-	a, ok := s.memo[key].(answer)
-	if !ok {
-		a.value, a.err = fetch()
-		s.memo[key] = a
-	}
-	return a.value, a.err
-}
-
-func metaAs[M any](meta any) (M, error) {
-	m, ok := meta.(M)
-	if !ok {
-		return m, fmt.Errorf("the provider's meta value is %T, want %v", meta, reflect.TypeFor[M]())
-	}
-	return m, nil
-}
-
-// custom runs a function that knows nothing of unknown values.
-func custom(text string, holds func(context.Context, Change) (bool, error)) Condition {
-	type asked struct {
-		condition *string
-		at        *place
-	}
-	return Condition{text: text, test: func(ctx context.Context, c Change) (truth, error) {
-		p := c.place
-		if p.parent != nil && p.unknown() {
-			return undecided, nil
-		}
-		return remember(p.scope, asked{&text, p}, func() (truth, error) {
-			var held bool
-			p.scope.sawUnknown = false
-			err := guard(func() (err error) {
-				held, err = holds(ctx, c)
-				return err
-			})
-			if p.scope.sawUnknown {
-				return undecided, nil
-			}
-			return truthOf(held), err
-		})
-	}}
-}
-
-// guard turns a panic in an author's function into an error.
-func guard(f func() error) (err error) {
-	defer func() {
-		switch v := recover().(type) {
-		case nil:
-		case error:
-			err = fmt.Errorf("panic: %w", v)
-		default:
-			err = fmt.Errorf("panic: %v", v)
-		}
-	}()
-	return f()
+	type question struct{ key string } // a distinct type for each V
+	return decide.Remember(c.inner.Scope, question{key}, fetch)
 }
 
 // Not holds when c does not, and is undecided when c is.
 func Not(c Condition) Condition {
-	c = c.orInvalid()
-	return Condition{text: "not (" + c.text + ")", check: c.check, test: func(ctx context.Context, ch Change) (truth, error) {
-		t, err := c.test(ctx, ch)
-		return yes - t, err
+	not := mapTruth(c, decide.Truth.Not)
+	not.inner.Text = "not (" + c.String() + ")"
+	return not
+}
+
+// Surely holds when c is known to, and is false where c is undecided. It suits a
+// [Forbid] that must not refuse every replacement with an unknown value.
+func Surely(c Condition) Condition {
+	return mapTruth(c, func(t decide.Truth) decide.Truth { return decide.TruthOf(t == decide.Yes) })
+}
+
+// mapTruth returns c with its answer put through f.
+func mapTruth(c Condition, f func(decide.Truth) decide.Truth) Condition {
+	inner := c.inner.Required()
+	test := inner.Test
+	inner.Test = func(ctx context.Context, change decide.Change) (decide.Truth, error) {
+		truth, err := test(ctx, change)
+		return f(truth), err
+	}
+	return Condition{inner}
+}
+
+// OfResource gives c the whole resource as its change. A condition that does not
+// look at the rule's own attribute is then decided even while that is unknown.
+func OfResource(c Condition) Condition {
+	inner := c.inner.Required()
+	return Condition{decide.Condition{
+		Text:  inner.Text,
+		Check: func(n *tree.Node) error { return inner.Suits(n.Root()) },
+		Test: func(ctx context.Context, change decide.Change) (decide.Truth, error) {
+			return inner.Test(ctx, change.To(change.Root()))
+		},
 	}}
 }
 
 // And holds when every condition does. It stops at the first that does not, so
 // put an [Ask] last.
-func And(cs ...Condition) Condition { return join(cs, " and ", no) }
+func And(cs ...Condition) Condition { return join(cs, " and ", decide.No) }
 
 // Or holds when any condition does. It stops at the first that does.
-func Or(cs ...Condition) Condition { return join(cs, " or ", yes) }
+func Or(cs ...Condition) Condition { return join(cs, " or ", decide.Yes) }
 
-func join(given []Condition, word string, decisive truth) Condition {
-	var cs []Condition
-	var texts []string
-	for _, c := range given {
-		cs, texts = append(cs, c.orInvalid()), append(texts, c.text)
-	}
-	if len(cs) == 0 {
+// join combines conditions. The first that gives the decisive answer ends the test.
+func join(conditions []Condition, word string, decisive decide.Truth) Condition {
+	if len(conditions) == 0 {
 		return Condition{}
 	}
-	return Condition{
-		text: strings.Join(texts, word),
-		check: func(n *node) error {
-			var errs []error
-			for _, c := range cs {
-				errs = append(errs, c.suits(n))
+	var parts []decide.Condition
+	var texts []string
+	for _, c := range conditions {
+		parts = append(parts, c.inner.Required())
+		texts = append(texts, c.String())
+	}
+	check := func(n *tree.Node) error {
+		var errs []error
+		for _, part := range parts {
+			errs = append(errs, part.Suits(n))
+		}
+		return errors.Join(errs...)
+	}
+	test := func(ctx context.Context, change decide.Change) (decide.Truth, error) {
+		result := decisive.Not()
+		for _, part := range parts {
+			truth, err := part.Test(ctx, change)
+			if err != nil || truth == decisive {
+				return truth, err
 			}
-			return errors.Join(errs...)
-		},
-		test: func(ctx context.Context, ch Change) (truth, error) {
-			result := yes - decisive
-			for _, c := range cs {
-				t, err := c.test(ctx, ch)
-				if err != nil || t == decisive {
-					return t, err
-				}
-				if t == undecided {
-					result = undecided
-				}
+			if truth == decide.Undecided {
+				result = decide.Undecided
 			}
-			return result, nil
-		},
+		}
+		return result, nil
 	}
-}
-
-// String returns the condition's description.
-func (c Condition) String() string { return c.text }
-
-func (c Condition) set() bool { return c.test != nil }
-
-// orInvalid turns the zero Condition, which would always hold, into one that
-// fails when the table is bound.
-func (c Condition) orInvalid() Condition {
-	if c.set() {
-		return c
-	}
-	err := errors.New("the condition is empty")
-	return Condition{
-		check: func(*node) error { return err },
-		test:  func(context.Context, Change) (truth, error) { return no, err },
-	}
-}
-
-func (c Condition) suits(n *node) error {
-	if c.check == nil {
-		return nil
-	}
-	return c.check(n)
-}
-
-func (c Condition) holds(ctx context.Context, p *place) (truth, error) {
-	if !c.set() {
-		return yes, nil
-	}
-	return c.test(ctx, p.change())
+	return Condition{decide.Condition{Text: strings.Join(texts, word), Check: check, Test: test}}
 }

@@ -1,10 +1,6 @@
 package strategy
 
-import (
-	"context"
-	"errors"
-	"strings"
-)
+import "context"
 
 // MarkerKey is the tag or label that records an unfinished update. It is written
 // before the machine is stopped and removed once it is back, so that after a
@@ -14,8 +10,6 @@ import (
 // move it from the user's tags to the [Table].Recovery attribute.
 const MarkerKey = "inplace-resume"
 
-const markerVersion = "v1-"
-
 // A Marker keeps the [MarkerKey] tag of a [Machine]. A planner needs its
 // machines to be Markers if the table names a Recovery attribute.
 type Marker interface {
@@ -23,20 +17,4 @@ type Marker interface {
 	ReadMarker(ctx context.Context) (string, error)
 	// WriteMarker sets the tag, or removes it if value is "".
 	WriteMarker(ctx context.Context, value string) error
-}
-
-var errUnreadableMarker = errors.New("the " + MarkerKey + " marker was edited, or written by a newer release of the provider: " +
-	"upgrade the provider, or put the machine in the power state you want and remove the marker")
-
-func formatMarker(home Power) string { return markerVersion + string(home) }
-
-// parseMarker returns "" for no marker.
-func parseMarker(value string, ds depths) (Power, error) {
-	if value == "" {
-		return "", nil
-	}
-	if home, ok := strings.CutPrefix(value, markerVersion); ok && ds.of(Power(home)) >= 0 {
-		return Power(home), nil
-	}
-	return "", errUnreadableMarker
 }

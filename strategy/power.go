@@ -2,10 +2,8 @@ package strategy
 
 import (
 	"context"
-	"slices"
-	"strings"
 
-	"github.com/hashicorp/go-cty/cty"
+	"github.com/inplace/inplace/internal/decide"
 )
 
 // A Power is a machine's power state. From shallow to deep the states are
@@ -48,35 +46,13 @@ type PowerAttributes struct {
 	// that is the name of a Power needs no entry.
 	Values map[string]Power
 
-	optional bool
+	imported bool
 }
 
-// depths lists the steady power states from shallow to deep.
-type depths []Power
-
-// of is -1 for anything but a steady state.
-func (ds depths) of(p Power) int { return slices.Index(ds, p) }
-
-func (ds depths) deepest(a, b Power) Power {
-	if ds.of(b) > ds.of(a) {
-		return b
+func (a PowerAttributes) spec() decide.PowerAttributes {
+	values := map[string]decide.Power{}
+	for value, power := range a.Values {
+		values[value] = decide.Power(power)
 	}
-	return a
-}
-
-func (ds depths) down(p Power) bool { return ds.of(p) >= ds.of(Stopped) }
-
-// parse returns "" for a value that names no steady state.
-func (a PowerAttributes) parse(v cty.Value, ds depths) Power {
-	s := strings.TrimSpace(As[string](v))
-	p := Power(strings.ToLower(s))
-	for name, meaning := range a.Values {
-		if strings.EqualFold(name, s) {
-			p = meaning
-		}
-	}
-	if ds.of(p) < 0 {
-		return ""
-	}
-	return p
+	return decide.PowerAttributes{Actual: a.Actual, Desired: a.Desired, Values: values, Imported: a.imported}
 }

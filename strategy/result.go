@@ -1,11 +1,12 @@
 package strategy
 
 import (
-	"fmt"
-	"strings"
+	"errors"
 	"time"
 
 	"github.com/hashicorp/go-cty/cty"
+
+	"github.com/inplace/inplace/internal/update"
 )
 
 // An Outcome is where a step or a power change stands.
@@ -55,19 +56,34 @@ type UpdateError struct {
 	// Down reports that the machine should be running, and could not be started.
 	Down bool
 
-	title    string
-	standing []string
-	recovery []error
-	headline string
+	failure update.Failure
 }
 
-func (e *UpdateError) Error() string {
-	lines := append([]string{fmt.Sprintf("%s: %v", e.title, e.Err)}, e.standing...)
-	if e.headline != "" {
-		lines = append([]string{e.headline}, lines...)
-	}
-	return strings.Join(lines, "\n")
-}
+func (e *UpdateError) Error() string { return e.current().Error() }
 
 // Unwrap returns the cause, then the errors of the recovery.
-func (e *UpdateError) Unwrap() []error { return append([]error{e.Err}, e.recovery...) }
+func (e *UpdateError) Unwrap() []error { return e.current().Unwrap() }
+
+// current returns the failure with the cause that e has now.
+func (e *UpdateError) current() *update.Failure {
+	failure := e.failure
+	failure.Err = e.Err
+	return &failure
+}
+
+func newEvent(e update.Event) Event {
+	return Event{Step: e.Step, Outcome: Outcome(e.Outcome), Took: e.Took, Err: e.Err}
+}
+
+// newResult returns the end of an update in this package's types.
+func newResult(r update.Result, err error) (Result, error) {
+	result := Result{Power: Power(r.Power), Downtime: r.Downtime, Warnings: r.Warnings, Pending: r.Pending}
+	for _, event := range r.Events {
+		result.Events = append(result.Events, newEvent(event))
+	}
+	var failure *update.Failure
+	if errors.As(err, &failure) {
+		return result, &UpdateError{Step: failure.Step, Err: failure.Err, Location: failure.Location, Down: failure.Down, failure: *failure}
+	}
+	return result, withRefusedError(err)
+}

@@ -4,33 +4,14 @@ import (
 	"slices"
 
 	"github.com/inplace/inplace/diffsuppress"
+	"github.com/inplace/inplace/internal/comparer"
+	"github.com/inplace/inplace/internal/decide"
 )
 
 // A Rule is one line of a [Table]. [On], [Key] and [Same] make them.
 type Rule struct {
-	kind   ruleKind
-	path   string
-	when   Condition
-	action Action
-	reason string
-
-	depth         Power
-	recomputes    []string
-	evenIfUnknown bool
-
-	key  string
-	same diffsuppress.Comparer
-
-	optional, override bool
+	spec decide.Rule
 }
-
-type ruleKind uint8
-
-const (
-	costRule ruleKind = iota
-	keyRule
-	sameRule
-)
 
 // A Match selects changes. One of its action methods completes the [Rule].
 type Match struct {
@@ -51,10 +32,10 @@ func On(path string) Match { return Match{path: path} }
 
 // When narrows the match to changes for which c holds.
 func (m Match) When(c Condition) Match {
-	if m.when.set() {
+	if m.when.inner.IsSet() {
 		c = And(m.when, c)
 	}
-	m.when = c.orInvalid()
+	m.when = Condition{c.inner.Required()}
 	return m
 }
 
@@ -83,7 +64,7 @@ func (m Match) Replace(reason string) Rule { return m.rule(Replace, reason) }
 func (m Match) Refuse(reason string) Rule { return m.rule(Refuse, reason) }
 
 func (m Match) rule(a Action, reason string) Rule {
-	return Rule{path: m.path, when: m.when, action: a, reason: reason}
+	return Rule{decide.Rule{Path: m.path, When: m.when.inner, Action: decide.Action(a), Reason: reason}}
 }
 
 // Key says that the blocks of the list or set at path are told apart by field.
@@ -93,38 +74,44 @@ func (m Match) rule(a Action, reason string) Rule {
 //
 // The field is a configurable string, number or bool of the block itself. Blocks
 // that share a key are paired with their equals first, and then in order.
-func Key(path, field string) Rule { return Rule{kind: keyRule, path: path, key: field} }
+func Key(path, field string) Rule {
+	return Rule{decide.Rule{Kind: decide.KeyRule, Path: path, Key: field}}
+}
 
 // Same says that the string at path, or each one in the collection there, has
 // not changed while c finds it equal. A [diffsuppress.Relation] is given its
 // siblings. [Table.Attach] also makes c the attribute's suppressor, if it has
 // none.
 func Same(path string, c diffsuppress.Comparer) Rule {
-	return Rule{kind: sameRule, path: path, same: c}
+	spec := decide.Rule{Kind: decide.SameRule, Path: path}
+	if c != nil {
+		spec.Same = comparer.Full{Comparer: c}
+	}
+	return Rule{spec}
 }
 
 // To makes a Stop rule need one of the table's DeeperStops.
 func (r Rule) To(p Power) Rule {
-	r.depth = p
+	r.spec.Depth = decide.Power(p)
 	return r
 }
 
 // Recomputes names computed attributes that the change alters. They are planned
 // as unknown unless the config sets them. With SDK v2, nested ones need [Wrap].
 func (r Rule) Recomputes(paths ...string) Rule {
-	r.recomputes = slices.Concat(r.recomputes, paths)
+	r.spec.Recomputes = slices.Concat(r.spec.Recomputes, paths)
 	return r
 }
 
 // EvenIfUnknown makes a Replace rule replace at once when its condition waits
 // on an unknown value, rather than plan the update.
 func (r Rule) EvenIfUnknown() Rule {
-	r.evenIfUnknown = true
+	r.spec.EvenIfUnknown = true
 	return r
 }
 
 // Path returns the path that the rule was made with.
-func (r Rule) Path() string { return r.path }
+func (r Rule) Path() string { return r.spec.Path }
 
 // Action returns the rule's action: None for a [Key] or a [Same].
-func (r Rule) Action() Action { return r.action }
+func (r Rule) Action() Action { return Action(r.spec.Action) }

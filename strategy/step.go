@@ -1,6 +1,11 @@
 package strategy
 
-import "context"
+import (
+	"context"
+
+	"github.com/inplace/inplace/internal/decide"
+	"github.com/inplace/inplace/internal/update"
+)
 
 // A Step carries out the changes to some attributes, usually in one call. T is
 // the author's [Machine].
@@ -74,4 +79,46 @@ const (
 // Reverse turns a Do into its Undo, by giving it [Changes.Reverse].
 func Reverse[T Machine](do func(context.Context, T, Changes) error) func(context.Context, T, Changes) error {
 	return func(ctx context.Context, m T, cs Changes) error { return do(ctx, m, cs.Reverse()) }
+}
+
+// spec returns the part of s that planning needs.
+func (s Step[T]) spec() update.Step {
+	return update.Step{
+		Name:         s.Name,
+		For:          s.For,
+		When:         onChanges(s.When),
+		After:        s.After,
+		Before:       s.Before,
+		Needs:        decide.Power(s.Needs),
+		Interrupts:   s.Interrupts,
+		Irreversible: onChanges(s.Irreversible),
+		Optional:     s.Optional,
+		HasDo:        s.Do != nil,
+		HasUndo:      s.Undo != nil,
+	}
+}
+
+func onChanges(test func(Changes) bool) func(update.Changes) bool {
+	if test == nil {
+		return nil
+	}
+	return func(cs update.Changes) bool { return test(newChanges(cs)) }
+}
+
+// calls returns the functions of s, for one machine.
+func (s Step[T]) calls(machine T) update.Calls {
+	onMachine := func(f func(context.Context, T, Changes) error) func(context.Context, update.Changes) error {
+		if f == nil {
+			return nil
+		}
+		return func(ctx context.Context, cs update.Changes) error { return f(ctx, machine, newChanges(cs)) }
+	}
+	calls := update.Calls{Check: onMachine(s.Check), Do: onMachine(s.Do), Undo: onMachine(s.Undo)}
+	if s.Settle != nil {
+		calls.Settle = func(ctx context.Context, cs update.Changes) (update.Effect, error) {
+			effect, err := s.Settle(ctx, machine, newChanges(cs))
+			return update.Effect(effect), err
+		}
+	}
+	return calls
 }

@@ -1,6 +1,10 @@
 package strategy
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/inplace/inplace/internal/decide"
+)
 
 // A Table states what each change to a resource costs. The costliest rule that
 // matches a change wins, so the order of rules never matters.
@@ -62,7 +66,7 @@ type StopEffect struct {
 	// Recomputes is as [Rule.Recomputes], for any stop or start.
 	Recomputes []string
 
-	optional bool
+	imported bool
 }
 
 // Override returns t with rules in place of all that t says at or below their
@@ -70,7 +74,7 @@ type StopEffect struct {
 func (t Table) Override(rules ...Rule) Table {
 	t.Rules = slices.Clone(t.Rules)
 	for _, r := range rules {
-		r.override = true
+		r.spec.Override = true
 		t.Rules = append(t.Rules, r)
 	}
 	return t
@@ -80,16 +84,45 @@ func (t Table) Override(rules ...Rule) Table {
 // its attributes: whatever t now says about a missing attribute is dropped, and
 // its conditions read one as null. What is added later is checked as usual.
 func (t Table) WherePresent() Table {
-	t.Rules, t.Ceilings, t.OnStop = slices.Clone(t.Rules), slices.Clone(t.Ceilings), slices.Clone(t.OnStop)
+	t.Rules = slices.Clone(t.Rules)
 	for i := range t.Rules {
-		t.Rules[i].optional = true
+		t.Rules[i].spec.Imported = true
 	}
+	t.Ceilings = slices.Clone(t.Ceilings)
 	for i := range t.Ceilings {
-		t.Ceilings[i].optional = true
+		t.Ceilings[i].imported = true
 	}
+	t.OnStop = slices.Clone(t.OnStop)
 	for i := range t.OnStop {
-		t.OnStop[i].optional = true
+		t.OnStop[i].imported = true
 	}
-	t.Power.optional = true
+	t.Power.imported = true
 	return t
+}
+
+func (t Table) spec() decide.Spec {
+	spec := decide.Spec{
+		Default:  decide.Action(t.Default),
+		Names:    t.Names,
+		Power:    t.Power.spec(),
+		Recovery: t.Recovery,
+		Noun:     t.Noun,
+		Describe: t.Describe,
+	}
+	for _, rule := range t.Rules {
+		spec.Rules = append(spec.Rules, rule.spec)
+	}
+	for _, ceiling := range t.Ceilings {
+		for _, limit := range ceiling.limits {
+			limit.Imported = ceiling.imported
+			spec.Limits = append(spec.Limits, limit)
+		}
+	}
+	for _, e := range t.OnStop {
+		spec.OnStop = append(spec.OnStop, decide.StopEffect{When: e.When.inner, Loses: e.Loses, Consent: e.Consent, Recomputes: e.Recomputes, Imported: e.imported})
+	}
+	for _, power := range t.DeeperStops {
+		spec.DeeperStops = append(spec.DeeperStops, decide.Power(power))
+	}
+	return spec
 }

@@ -8,8 +8,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/require"
 
+	"github.com/inplace/inplace/internal/decide"
 	"github.com/inplace/inplace/internal/engine"
-	"github.com/inplace/inplace/internal/verdict"
+	"github.com/inplace/inplace/internal/update"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -60,11 +61,12 @@ type tableOutcome struct {
 
 func (r tableRig) plan(t testing.TB, state, config string) tableOutcome {
 	t.Helper()
-	ctx, v := verdict.Collect(t.Context())
+	var decided []decide.Action
+	ctx := update.WithTrace(t.Context(), update.Trace{Decided: func(a decide.Action) { decided = append(decided, a) }})
 	plan, err := r.PlanText(ctx, state, config)
 	require.NotErrorIs(t, err, engine.ErrInvalidConfig)
-	require.True(t, v.Decided, "the table did not run: %v", err)
-	return tableOutcome{plan, strategy.Action(v.Action), plan.Diagnostics.Warnings(), err}
+	require.Len(t, decided, 1, "the table did not run: %v", err)
+	return tableOutcome{plan, strategy.Action(decided[0]), plan.Diagnostics.Warnings(), err}
 }
 
 // costs checks the table's action, and that Terraform does what it says.

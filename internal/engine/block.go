@@ -10,7 +10,8 @@ import (
 	"github.com/hashicorp/go-cty/cty/convert"
 	"github.com/hashicorp/go-cty/cty/msgpack"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/inplace/inplace/internal/tfcty"
 )
 
 // A block is a protocol schema in cty's terms.
@@ -33,12 +34,12 @@ func newBlock(s *tfprotov5.SchemaBlock) *block {
 	fields := map[string]field{}
 	if s != nil {
 		for _, a := range s.Attributes {
-			f := attribute(ctyType(a.Type))
+			f := attribute(tfcty.Type(a.Type))
 			f.required, f.readOnly, f.computed, f.writeOnly = a.Required, a.Computed && !a.Optional, a.Computed, a.WriteOnly
 			fields[a.Name] = f
 		}
 		for _, b := range s.BlockTypes {
-			fields[b.TypeName] = field{typ: ctyType(b.ValueType()), elem: newBlock(b.Block), isBlock: true}
+			fields[b.TypeName] = field{typ: tfcty.Type(b.ValueType()), elem: newBlock(b.Block), isBlock: true}
 		}
 	}
 	return blockOf(fields)
@@ -67,38 +68,6 @@ func attribute(typ cty.Type) field {
 		fields[name] = attribute(t)
 	}
 	return field{typ: typ, elem: blockOf(fields)}
-}
-
-func ctyType(t tftypes.Type) cty.Type {
-	switch t := t.(type) {
-	case tftypes.List:
-		return cty.List(ctyType(t.ElementType))
-	case tftypes.Set:
-		return cty.Set(ctyType(t.ElementType))
-	case tftypes.Map:
-		return cty.Map(ctyType(t.ElementType))
-	case tftypes.Tuple:
-		var elems []cty.Type
-		for _, e := range t.ElementTypes {
-			elems = append(elems, ctyType(e))
-		}
-		return cty.Tuple(elems)
-	case tftypes.Object:
-		attrs := map[string]cty.Type{}
-		for name, a := range t.AttributeTypes {
-			attrs[name] = ctyType(a)
-		}
-		return cty.Object(attrs)
-	}
-	switch {
-	case t.Is(tftypes.String):
-		return cty.String
-	case t.Is(tftypes.Number):
-		return cty.Number
-	case t.Is(tftypes.Bool):
-		return cty.Bool
-	}
-	return cty.DynamicPseudoType
 }
 
 // encode panics if v is not of the block's type, which conform rules out.

@@ -12,6 +12,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/inplace/inplace/diffsuppress"
+	"github.com/inplace/inplace/internal/comparer"
+	"github.com/inplace/inplace/internal/sibling"
 )
 
 // Equivalent returns a plan modifier that keeps the string in state while c finds
@@ -46,29 +48,21 @@ func (e equivalent) PlanModifyString(_ context.Context, req planmodifier.StringR
 	if req.StateValue.IsNull() || req.ConfigValue.IsNull() || req.PlanValue.IsUnknown() || inSet(req.Path) {
 		return
 	}
-	old, new := req.StateValue.ValueString(), req.PlanValue.ValueString()
-	relation, ok := e.Comparer.(diffsuppress.Relation)
-	if !ok {
-		relation = diffsuppress.OneWay("", e.Equal)
-	}
-	known := true
-	equal := relation.EqualWithSiblings(old, new, func(name string) string {
-		v := sibling(req, name)
-		known = known && v.IsKnown()
-		var text string
+	siblingText := func(name string) (text string, known bool) {
+		v := findSibling(req, name)
 		_ = v.As(&text) // it stays "" for all but a known string
-		return text
-	})
-	if equal && known {
+		return text, v.IsKnown()
+	}
+	if (comparer.Full{Comparer: e.Comparer}).EqualBeside(req.StateValue.ValueString(), req.PlanValue.ValueString(), siblingText) {
 		resp.PlanValue = req.StateValue
 	}
 }
 
-// sibling returns the planned value of a name as [diffsuppress.Siblings] takes
+// findSibling returns the planned value of a name as [diffsuppress.Siblings] takes
 // it. One that is left to the cloud has the value in state.
-func sibling(req planmodifier.StringRequest, name string) tftypes.Value {
+func findSibling(req planmodifier.StringRequest, name string) tftypes.Value {
 	block := req.Path.ParentPath()
-	name, atTop := strings.CutPrefix(name, "/")
+	name, atTop := sibling.FromTop(name)
 	if atTop {
 		block = path.Empty()
 	}

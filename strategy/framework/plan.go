@@ -2,17 +2,17 @@ package framework
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/inplace/inplace/internal/ctyedit"
-	"github.com/inplace/inplace/strategy"
+	"github.com/inplace/inplace/internal/decide"
+	"github.com/inplace/inplace/internal/guard"
+	"github.com/inplace/inplace/internal/tfcty"
 )
 
 func (w *wrapped) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
@@ -40,9 +40,10 @@ func (w *wrapped) keepSpellings(req resource.ModifyPlanRequest, resp *resource.M
 	if err != nil {
 		return err
 	}
-	paths, err := w.decider.Respelled(r)
+	resource := w.strategy.Table.Compare(r.Input)
+	paths, err := guard.Value(resource.Respelled)
 	if err != nil {
-		return err
+		return resource.RedactError(err)
 	}
 	planned := r.New
 	r.New = ctyedit.At(planned, paths, func(p cty.Path, _ cty.Value) cty.Value { return at(r.Old, p) })
@@ -59,7 +60,7 @@ func (w *wrapped) keepSpellings(req resource.ModifyPlanRequest, resp *resource.M
 	for i, p := range paths {
 		paths[i] = w.layout.atom(p)
 	}
-	resp.Plan.Raw, err = fromCty(ctyedit.At(planned, paths, func(p cty.Path, v cty.Value) cty.Value {
+	resp.Plan.Raw, err = tfcty.ToProtocol(ctyedit.At(planned, paths, func(p cty.Path, v cty.Value) cty.Value {
 		if old := at(r.Old, p); old.RawEquals(at(r.New, p)) && !at(r.Config, p).IsNull() {
 			return old
 		}
@@ -70,7 +71,7 @@ func (w *wrapped) keepSpellings(req resource.ModifyPlanRequest, resp *resource.M
 
 // onlyRespelled reports whether the config differs from state, and yet the plan
 // does so only by what the framework made unknown for that reason.
-func onlyRespelled(r strategy.Request) bool {
+func onlyRespelled(r decide.Request) bool {
 	return r.Config.IsWhollyKnown() && fits(r.New, r.Old, unknown) && !fits(r.Config, r.Old, cty.Value.IsNull)
 }
 
@@ -82,7 +83,8 @@ func (l layout) atom(p cty.Path) cty.Path {
 		if attribute, ok := step.(cty.GetAttrStep); ok {
 			part = attribute.Name
 		}
-		if parts = append(parts, part); l.atoms[strings.Join(parts, ".")] {
+		parts = append(parts, part)
+		if l.atoms[strings.Join(parts, ".")] {
 			return p[:i+1]
 		}
 	}
@@ -105,20 +107,20 @@ func (w *wrapped) decide(ctx context.Context, req resource.ModifyPlanRequest, re
 			r.Forced = append(r.Forced, name)
 		}
 	}
-	dec, err := w.decider.Decide(ctx, r)
+	decision, err := w.strategy.Decide(ctx, r)
 	if err != nil {
 		return err
 	}
-	if summary, detail := dec.Warning(); summary != "" {
+	if summary, detail := decision.Warning(); summary != "" {
 		resp.Diagnostics.AddWarning(summary, detail)
 	}
-	for _, reason := range dec.Reasons {
-		if reason.Action == strategy.Replace && !reason.Undecided {
+	for _, reason := range decision.Reasons {
+		if reason.Action == decide.Replace && !reason.Undecided {
 			resp.RequiresReplace.Append(replacing(r, reason.Location))
 		}
 	}
-	if len(dec.Recomputed) > 0 {
-		resp.Plan.Raw, err = fromCty(ctyedit.Unknown(r.New, dec.Recomputed), req.Plan.Raw.Type())
+	if len(decision.Recomputed) > 0 {
+		resp.Plan.Raw, err = tfcty.ToProtocol(ctyedit.Unknown(r.New, decision.Recomputed), req.Plan.Raw.Type())
 	}
 	return err
 }
@@ -126,34 +128,15 @@ func (w *wrapped) decide(ctx context.Context, req resource.ModifyPlanRequest, re
 // replacing returns the nearest path around a change at which Terraform sees one
 // too. It compares by position, and ignores a path with the same value on both
 // sides, as that of a keyed block that moved may have.
-func replacing(r strategy.Request, p cty.Path) path.Path {
+func replacing(r decide.Request, p cty.Path) path.Path {
 	for len(p) > 1 && !differs(r, p) {
 		p = p[:len(p)-1]
 	}
 	return frameworkPath(p)
 }
 
-func differs(r strategy.Request, p cty.Path) bool {
+func differs(r decide.Request, p cty.Path) bool {
 	old, new := at(r.Old, p), at(r.New, p)
-	return !old.RawEquals(new) && (!old.IsNull() || !new.IsNull())
-}
-
-// failed reports err, if there is one, at the attribute that it is about.
-func failed(diags *diag.Diagnostics, err error) bool {
-	if err == nil {
-		return false
-	}
-	summary, detail, _ := strings.Cut(err.Error(), "\n")
-	var location cty.Path
-	if update := (*strategy.UpdateError)(nil); errors.As(err, &update) {
-		location = update.Location
-	} else if refused := (*strategy.RefusedError)(nil); errors.As(err, &refused) {
-		location = refused.Location
-	}
-	if location == nil {
-		diags.AddError(summary, detail)
-	} else {
-		diags.AddAttributeError(frameworkPath(location), summary, detail)
-	}
-	return true
+	bothNull := old.IsNull() && new.IsNull()
+	return !bothNull && !old.RawEquals(new)
 }

@@ -2,53 +2,22 @@ package framework
 
 import (
 	"context"
-	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"github.com/inplace/inplace/strategy"
+	"github.com/inplace/inplace/internal/update"
 )
 
-// WithTable returns newResource with t deciding every plan, after the plan
-// modifiers and any ModifyPlan. The resource keeps its optional interfaces. The
-// provider's ResourceData is the meta value that conditions and ceilings get.
-//
-// The table is checked as by [strategy.Table.Bind], and each RequiresReplace
-// modifier becomes one of its rules. Mistakes are errors of the resource's
-// Schema, so they fail every command and test that starts the provider.
-func WithTable(newResource func() resource.Resource, t strategy.Table) func() resource.Resource {
-	b, shape := newBinding(newResource, t)
-	decider, err := t.Bind(shape)
-	if t.Recovery != "" {
-		err = errors.Join(err, errors.New("only a planner can finish an update: drop Recovery, or use WithPlanner"))
-	}
-	b.decider, b.err = decider, errors.Join(b.err, err)
-	return b.newResource
-}
-
-// A binding is a table or planner checked against one resource type.
+// A binding is a table or a planner that was checked against one resource type.
 type binding struct {
-	inner    func() resource.Resource
 	layout   layout
-	describe bool
-	decider  *strategy.Decider
-	err      error
-
-	// update is nil without a planner. Its result is nil if it touched nothing.
-	update func(context.Context, strategy.Request) (*strategy.Result, error)
+	strategy update.Strategy
+	err      error // the author's mistakes
 }
 
-func newBinding(newResource func() resource.Resource, t strategy.Table) (*binding, strategy.Shape) {
-	ctx := context.Background()
-	var resp resource.SchemaResponse
-	newResource().Schema(ctx, resource.SchemaRequest{}, &resp)
-	l, err := layoutOf(ctx, resp.Schema)
-	return &binding{inner: newResource, layout: l, describe: t.Describe, err: err}, l.Shape
-}
-
-func (b *binding) newResource() resource.Resource {
-	w := &wrapped{Resource: b.inner(), binding: b}
-	if identity, ok := w.Resource.(resource.ResourceWithIdentity); ok {
+func (b *binding) wrap(inner resource.Resource) resource.Resource {
+	w := &wrapped{Resource: inner, binding: b}
+	if identity, ok := inner.(resource.ResourceWithIdentity); ok {
 		return identified{w, identity}
 	}
 	return w
@@ -79,8 +48,9 @@ func (w *wrapped) Schema(ctx context.Context, req resource.SchemaRequest, resp *
 		resp.Diagnostics.AddError("The table does not fit the resource's schema", w.err.Error())
 		return
 	}
-	if resp.Schema = w.layout.unflagged(ctx, resp.Schema); w.describe {
-		resp.Schema = described(resp.Schema, w.decider)
+	resp.Schema = w.layout.unflagged(ctx, resp.Schema)
+	if table := w.strategy.Table; table.Describe {
+		resp.Schema = described(resp.Schema, table)
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 
+	"github.com/inplace/inplace/internal/decide"
+	"github.com/inplace/inplace/internal/tfcty"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -31,8 +33,8 @@ type layout struct {
 }
 
 func layoutOf(ctx context.Context, s schema.Schema) (layout, error) {
-	ty, err := ctyType(s.Type().TerraformType(ctx))
-	l, errs := layout{strategy.Shape{Type: ty}, map[string]bool{}}, []error{err}
+	l := layout{strategy.Shape{Type: tfcty.Type(s.Type().TerraformType(ctx))}, map[string]bool{}}
+	var errs []error
 	rewrite(reflect.ValueOf(s), "", func(path string, part reflect.Value) {
 		if a, ok := part.Interface().(schema.Attribute); ok {
 			l.note(path, a)
@@ -48,7 +50,7 @@ func layoutOf(ctx context.Context, s schema.Schema) (layout, error) {
 			}
 		}
 	})
-	if ty.IsObjectType() && ty.HasAttribute(timeouts) {
+	if l.Type.HasAttribute(timeouts) {
 		l.ReadOnly = append(l.ReadOnly, timeouts) // it needs no rule
 	}
 	return l, errors.Join(errs...)
@@ -101,13 +103,15 @@ func (l *layout) note(path string, a schema.Attribute) {
 }
 
 // described returns s with what a change costs added to each description.
-func described(s schema.Schema, d *strategy.Decider) schema.Schema {
+func described(s schema.Schema, table *decide.Table) schema.Schema {
 	return rewrite(reflect.ValueOf(s), "", func(path string, part reflect.Value) {
 		plain, markdown := part.FieldByName("Description"), part.FieldByName("MarkdownDescription")
 		if !plain.IsValid() {
 			return
 		}
-		add := func(text reflect.Value) { text.SetString(strings.TrimSpace(text.String() + " " + d.Description(path))) }
+		add := func(text reflect.Value) {
+			text.SetString(strings.TrimSpace(text.String() + " " + table.Description(path)))
+		}
 		add(plain)
 		if markdown.String() != "" { // once set, it is shown in place of the plain one
 			add(markdown)

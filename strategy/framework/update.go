@@ -4,160 +4,161 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
-	"github.com/inplace/inplace/internal/clock"
-	"github.com/inplace/inplace/internal/ctyedit"
-	"github.com/inplace/inplace/internal/verdict"
+	"github.com/inplace/inplace/internal/handle"
+	"github.com/inplace/inplace/internal/tfcty"
+	"github.com/inplace/inplace/internal/tree"
+	"github.com/inplace/inplace/internal/update"
 	"github.com/inplace/inplace/strategy"
 )
 
-const (
-	defaultTimeout = 20 * time.Minute // as in SDK v2
-	readAttempts   = 3
-)
+// defaultTimeout is that of SDK v2.
+const defaultTimeout = 20 * time.Minute
 
-// WithPlanner is [WithTable] for p's table, and makes p's steps the resource's
-// update. Its own Update runs only as a step: see [OwnUpdate]. The schema needs a
-// string named id, which Open is given.
+// OwnUpdate returns a step, for a planner given to [WithPlanner], that calls the
+// resource's own Update when something at or below paths changes. That Update
+// sees every change, so take out of it what other steps do.
 //
-// An update may take as long as timeouts.update says, or else 20 minutes. It
-// ends with the resource's Read, which fills in the computed attributes and,
-// after a failure, leaves in state what the cloud has.
-func WithPlanner[T strategy.Machine](newResource func() resource.Resource, p strategy.Planner[T]) func() resource.Resource {
-	b, shape := newBinding(newResource, p.Table)
-	updater, err := p.Bind(shape)
-	if p.Open == nil {
-		err = errors.Join(err, errors.New("the planner has no Open"))
-	}
-	if ty := shape.Type; ty.IsObjectType() && (!ty.HasAttribute("id") || ty.AttributeType("id") != cty.String) {
-		err = errors.Join(err, errors.New("id: a planner needs a string attribute of this name"))
-	}
-	if b.err = errors.Join(b.err, err); b.err != nil {
-		return b.newResource
-	}
-	b.decider = updater.Decider
-	b.update = func(ctx context.Context, r strategy.Request) (*strategy.Result, error) {
-		dec, err := updater.Decide(ctx, r)
-		if err != nil {
-			return nil, err
+// The step is named "update" and has no Undo, so it goes last: after the start,
+// unless the change needs the stop. Its fields may be edited like any step's.
+func OwnUpdate[T strategy.Machine](paths ...string) strategy.Step[T] {
+	return strategy.Step[T]{Name: "update", For: paths, Do: func(ctx context.Context, _ T, changes strategy.Changes) error {
+		host, ok := handle.Open[update.Changes](changes).Host.(*updateHost)
+		if !ok {
+			return errors.New("framework.OwnUpdate needs framework.WithPlanner")
 		}
-		var machine T
-		err = strategy.Wait(ctx, func(ctx context.Context) (_ bool, err error) {
-			machine, err = p.Open(ctx, r.ID, r.Meta)
-			return true, err
-		})
-		if err != nil {
-			return nil, err
+		var errs []error
+		for _, d := range host.Update(ctx) {
+			if d.Warning {
+				host.warnings = append(host.warnings, d)
+			} else {
+				errs = append(errs, errors.New(strings.TrimSuffix(d.Summary+": "+d.Detail, ": ")))
+			}
 		}
-		result, err := updater.Update(ctx, machine, dec)
-		return &result, err
-	}
-	return b.newResource
+		return errors.Join(errs...)
+	}}
 }
 
 func (w *wrapped) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	if w.update == nil {
+	if w.strategy.Planner == nil {
 		w.Resource.Update(ctx, req, resp)
 		return
 	}
-	r, err := request(req.State.Raw, req.Plan.Raw, req.Config.Raw)
+	values, err := request(req.State.Raw, req.Plan.Raw, req.Config.Raw)
 	if failed(&resp.Diagnostics, err) {
 		return
 	}
-	r.Meta = w.meta
-	own := &ownUpdate{resource: w.Resource, req: req, resp: resp}
-	ctx, v := verdict.Collect(ctx)
-	defer redact(v, &resp.Diagnostics) // the resource's own Read and Update quote the cloud too
-	result, err := w.runSteps(context.WithValue(ctx, ownUpdateKey{}, own), r)
-	stepsFailed := failed(&resp.Diagnostics, err)
-	if result == nil {
-		return // nothing was touched, and resp holds the prior state
+	values.Meta = w.meta
+	timeout, err := updateTimeout(values.New)
+	if failed(&resp.Diagnostics, err) {
+		return
 	}
-	for _, warning := range result.Warnings {
-		resp.Diagnostics.AddWarning(warning.Error(), "")
-	}
-
-	state := fill(r.New, r.Old)
-	if own.state != cty.NilVal {
-		state = fill(r.New, fill(own.state, r.Old))
-	}
-	if stepsFailed {
-		var pending []cty.Path
-		for _, name := range result.Pending {
-			pending = append(pending, cty.GetAttrPath(name))
-		}
-		state = ctyedit.At(state, pending, func(p cty.Path, _ cty.Value) cty.Value { return at(r.Old, p) })
-	}
-	if !save(resp, state) || !w.read(ctx, req, resp) || stepsFailed {
+	host := &updateHost{resource: w.Resource, req: req, resp: resp, values: values.Input}
+	diags := w.strategy.Update(ctx, update.Request{
+		Request:     values,
+		Host:        host,
+		Changed:     changedAttributes(values.Input),
+		Timeout:     timeout,
+		ReadTimeout: defaultTimeout,
+	})
+	report(&resp.Diagnostics, diags)
+	if diags.HasError() {
 		return
 	}
 	// After a success Terraform accepts only the plan, with its unknowns filled in.
-	if state, err = toCty(resp.State.Raw); !failed(&resp.Diagnostics, err) {
-		save(resp, fill(r.New, state))
+	state, err := tfcty.Value(resp.State.Raw)
+	if !failed(&resp.Diagnostics, err) {
+		failed(&resp.Diagnostics, host.setState(fill(values.New, state)))
 	}
 }
 
-func (w *wrapped) runSteps(ctx context.Context, r strategy.Request) (*strategy.Result, error) {
-	limit := defaultTimeout
-	if v := at(r.New, cty.GetAttrPath(timeouts).GetAttr("update")); v.Type() == cty.String && strategy.As[string](v) != "" {
-		var err error
-		if limit, err = time.ParseDuration(v.AsString()); err != nil {
-			return nil, fmt.Errorf("%s.update: %w", timeouts, err)
-		}
+func updateTimeout(planned cty.Value) (time.Duration, error) {
+	setting := at(planned, cty.GetAttrPath(timeouts).GetAttr("update"))
+	if setting.Type() != cty.String || tree.Text(setting) == "" {
+		return defaultTimeout, nil
 	}
-	ctx, cancel := clock.From(ctx).WithTimeout(ctx, limit)
-	defer cancel()
-	return w.update(ctx, r)
+	timeout, err := time.ParseDuration(setting.AsString())
+	if err != nil {
+		return 0, fmt.Errorf("%s.update: %w", timeouts, err)
+	}
+	return timeout, nil
 }
 
-// redact cuts sensitive values from diags, once a table has decided.
-func redact(v *verdict.Verdict, diags *diag.Diagnostics) {
-	for i, d := range *diags {
-		if v.Redact == nil {
-			return
-		}
-		var clean diag.Diagnostic = diag.NewErrorDiagnostic(v.Redact(d.Summary()), v.Redact(d.Detail()))
-		if d.Severity() == diag.SeverityWarning {
-			clean = diag.NewWarningDiagnostic(clean.Summary(), clean.Detail())
-		}
-		if clean.Summary() != d.Summary() || clean.Detail() != d.Detail() {
-			(*diags)[i] = clean // with no path, which would print the source line
+// changedAttributes returns the top-level attributes that the plan does more to
+// than make unknown.
+func changedAttributes(values tree.Input) []string {
+	var names []string
+	for name, planned := range values.New.AsValueMap() {
+		if !fits(planned, values.Old.GetAttr(name), unknown) {
+			names = append(names, name)
 		}
 	}
+	return names
 }
 
-func save(resp *resource.UpdateResponse, state cty.Value) bool {
-	raw, err := fromCty(state, resp.State.Raw.Type())
-	if failed(&resp.Diagnostics, err) {
-		return false
-	}
-	resp.State.Raw = raw
-	return true
+// An updateHost is the framework's [update.Host].
+type updateHost struct {
+	resource resource.Resource
+	req      resource.UpdateRequest
+	resp     *resource.UpdateResponse
+	values   tree.Input
+
+	// Of the resource's own Update, if it ran as a step.
+	saved    cty.Value
+	warnings update.Diagnostics
 }
 
-// read refreshes the state in resp, even after a timeout or a Ctrl-C. If the
-// resource is gone, that is left for the next refresh to find.
-func (w *wrapped) read(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) bool {
-	ctx, cancel := clock.Detach(ctx, defaultTimeout)
-	defer cancel()
-	var read resource.ReadResponse
-	attempts := 0
-	_ = strategy.Wait(ctx, func(ctx context.Context) (bool, error) { // read has the errors
-		read = resource.ReadResponse{State: tfsdk.State{Schema: resp.State.Schema, Raw: resp.State.Raw.Copy()}, Identity: resp.Identity, Private: resp.Private}
-		w.Read(ctx, resource.ReadRequest{State: resp.State, Identity: req.Identity, Private: resp.Private, ProviderMeta: req.ProviderMeta}, &read)
-		attempts++
-		return !read.Diagnostics.HasError() || attempts == readAttempts, nil
-	})
-	resp.Diagnostics.Append(read.Diagnostics...)
-	if read.Diagnostics.HasError() || read.State.Raw.IsNull() {
-		return false
+func (h *updateHost) Update(ctx context.Context) update.Diagnostics {
+	resp := resource.UpdateResponse{State: h.resp.State, Identity: h.resp.Identity, Private: h.resp.Private}
+	resp.State.Raw = resp.State.Raw.Copy()
+	h.resource.Update(ctx, h.req, &resp)
+	h.resp.Identity = resp.Identity
+	h.resp.Private = resp.Private
+	var err error
+	if !resp.Diagnostics.HasError() {
+		h.saved, err = tfcty.Value(resp.State.Raw)
 	}
-	resp.State, resp.Identity, resp.Private = read.State, read.Identity, read.Private
-	return true
+	return append(fromDiagnostics(resp.Diagnostics), update.Diagnose(err)...)
+}
+
+// Save fills in the unknown values with what the resource's own Update saved, or
+// else with the old ones.
+func (h *updateHost) Save(pending []string) update.Diagnostics {
+	known := h.values.Old
+	if h.saved != cty.NilVal {
+		known = fill(h.saved, known)
+	}
+	state := fill(h.values.New, known).AsValueMap()
+	for _, name := range pending {
+		state[name] = h.values.Old.GetAttr(name)
+	}
+	return slices.Concat(h.warnings, update.Diagnose(h.setState(cty.ObjectVal(state))))
+}
+
+func (h *updateHost) setState(state cty.Value) error {
+	raw, err := tfcty.ToProtocol(state, h.resp.State.Raw.Type())
+	if err == nil {
+		h.resp.State.Raw = raw
+	}
+	return err
+}
+
+// Read leaves a resource that is gone for the next refresh to find.
+func (h *updateHost) Read(ctx context.Context) update.Diagnostics {
+	req := resource.ReadRequest{State: h.resp.State, Identity: h.req.Identity, Private: h.resp.Private, ProviderMeta: h.req.ProviderMeta}
+	resp := resource.ReadResponse{State: h.resp.State, Identity: h.resp.Identity, Private: h.resp.Private}
+	resp.State.Raw = resp.State.Raw.Copy()
+	h.resource.Read(ctx, req, &resp)
+	if !resp.Diagnostics.HasError() && !resp.State.Raw.IsNull() {
+		h.resp.State = resp.State
+		h.resp.Identity = resp.Identity
+		h.resp.Private = resp.Private
+	}
+	return fromDiagnostics(resp.Diagnostics)
 }

@@ -102,6 +102,34 @@ func TestFailedUpdateLeavesTrueState(t *testing.T) {
 	}
 }
 
+// A panicker's Read panics once the machine has been resized.
+type panicker struct{ *server }
+
+func (p panicker) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	if p.machine.size == "big" {
+		panic("no such field")
+	}
+	p.server.Read(ctx, req, resp)
+}
+
+func TestPanicInTheFinalReadIsADiagnostic(t *testing.T) {
+	m := &machine{size: "small", power: strategy.Running}
+	resize := func(_ context.Context, m *machine, _ strategy.Changes) error {
+		return m.call("resize", func() { m.size = "big" })
+	}
+	r := drive(t, framework.WithPlanner(func() resource.Resource { return panicker{&server{serverSchema(), m}} }, strategy.Planner[*machine]{
+		Table: strategy.Table{Default: strategy.Replace, Rules: []strategy.Rule{strategy.On("size").Stop("it is resized")}},
+		Steps: []strategy.Step[*machine]{{Name: "resize", For: []string{"size"}, Do: resize}},
+		Open:  func(context.Context, string, any) (*machine, error) { return m, nil },
+	}), nil)
+	plan, err := change(t, r, `size = "small"; note = ""`, `size = "big"; note = ""`)
+	require.NoError(t, err)
+	result, err := r.Apply(clock.With(t.Context(), new(clock.Virtual)), plan)
+	require.ErrorContains(t, err, "panic: no such field")
+	require.Equal(t, []string{"big"}, texts(result.State, "size"))
+	require.Equal(t, strategy.Running, m.power)
+}
+
 // A tagger's own Update sets the tags, and Read does not report what it computes.
 type tagger struct{ *server }
 

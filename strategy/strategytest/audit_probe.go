@@ -11,7 +11,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/inplace/inplace/internal/engine"
-	"github.com/inplace/inplace/internal/verdict"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -40,13 +39,14 @@ func (s *subject) try(w without, t target, p pair, crowded bool) trial {
 			return tr
 		}
 	}
-	ctx, v := verdict.Collect(context.Background())
+	var priced pricing
+	ctx := priced.watch(context.Background())
 	var plan engine.Plan
 	if plan, tr.err = s.plan(ctx, w, tr.state, tr.config); tr.err != nil {
 		return tr
 	}
 	tr.action, tr.shown = plan.Action, plan.Action == engine.Replace
-	tr.stateOnly = v.Decided && strategy.Action(v.Action) == strategy.None
+	tr.stateOnly = priced.decided && priced.action == strategy.None
 	for _, path := range plan.Changed {
 		if top, _, _ := strings.Cut(path, "."); top == t[0].name {
 			tr.shown = true

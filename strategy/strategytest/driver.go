@@ -12,7 +12,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/inplace/inplace/internal/engine"
-	"github.com/inplace/inplace/internal/verdict"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -165,8 +164,8 @@ func (d Driver) plan(ctx context.Context, r *engine.Resource, c Change) (engine.
 	if err != nil {
 		return engine.Plan{}, Outcome{}, err
 	}
-	ctx, v := verdict.Collect(ctx)
-	plan, err := r.Plan(ctx, prior, config)
+	var priced pricing
+	plan, err := r.Plan(priced.watch(ctx), prior, config)
 	if err != nil {
 		if errors.Is(err, engine.ErrInvalidConfig) || plan.Diagnostics.Err() == nil {
 			return plan, Outcome{}, err
@@ -176,15 +175,15 @@ func (d Driver) plan(ctx context.Context, r *engine.Resource, c Change) (engine.
 
 	// The plan has the last word. Only a table can tell an update's cost.
 	out := Outcome{Changed: plan.Changed, Message: plan.Diagnostics.Warnings()}
-	switch decided := strategy.Action(v.Action); {
+	switch {
 	case plan.Action == engine.Replace:
 		out.Action = strategy.Replace
-	case v.Decided && decided >= strategy.Replace:
-		return plan, out, fmt.Errorf("the table decided to %s, but the plan's action is %s", decided, plan.Action)
+	case priced.action >= strategy.Replace:
+		return plan, out, fmt.Errorf("the table decided to %s, but the plan's action is %s", priced.action, plan.Action)
 	case plan.Action == engine.NoOp:
 		out.Action = strategy.None
-	case v.Decided:
-		out.Action = decided
+	case priced.decided:
+		out.Action = priced.action
 	default:
 		out.Action = strategy.Live
 	}

@@ -16,7 +16,7 @@ import (
 
 	"github.com/inplace/inplace/internal/clock"
 	"github.com/inplace/inplace/internal/engine"
-	"github.com/inplace/inplace/internal/verdict"
+	"github.com/inplace/inplace/internal/update"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -68,7 +68,8 @@ func (r *sweeper) run(faults []fault) (o outcome) {
 	id := r.update.Prior.Get("id").AsString()
 	found := cloud.Power(id)
 
-	applying, v := verdict.Collect(ctx)
+	var claimed update.Result
+	applying := update.WithTrace(ctx, update.Trace{Applied: func(result update.Result) { claimed = result }})
 	applying, f.cancel = context.WithCancel(applying)
 	defer f.cancel()
 	r.server.faults = f
@@ -81,7 +82,7 @@ func (r *sweeper) run(faults []fault) (o outcome) {
 		if r.final = power; err != nil || len(o.calls) == 0 {
 			o.breakf("the update must succeed, and make its calls through the Faults")
 		}
-		if want := cmp.Or(strategy.Power(v.Power), found); want != strategy.Changing {
+		if want := cmp.Or(strategy.Power(claimed.Asked), found); want != strategy.Changing {
 			r.final = want
 		}
 	}
@@ -91,10 +92,10 @@ func (r *sweeper) run(faults []fault) (o outcome) {
 	for _, name := range f.unbounded {
 		o.breakf("%s has no deadline", name)
 	}
-	kept := v.Kept
-	for i, step := range v.Kept {
+	kept := claimed.Kept
+	for i, step := range claimed.Kept {
 		if slices.Contains(r.Irreversible, step) {
-			kept = v.Kept[i+1:] // it holds only those before it in place
+			kept = claimed.Kept[i+1:] // it holds only those before it in place
 		}
 	}
 	if len(kept) > 0 {
@@ -108,7 +109,7 @@ func (r *sweeper) run(faults []fault) (o outcome) {
 	if keys := differing(res.State.Value, fresh.Value); len(keys) > 0 {
 		o.breakf("state is not what the cloud has, at %s", strings.Join(keys, ", "))
 	}
-	for _, name := range v.Unchanged {
+	for _, name := range claimed.Unchanged {
 		if keys := differing(r.update.Prior.Get(name), fresh.Get(name)); len(keys) > 0 {
 			o.breakf("%s was to be left or put back as it was, but has changed", name)
 		}

@@ -1,0 +1,50 @@
+package decide
+
+import (
+	"context"
+
+	"github.com/inplace/inplace/internal/guard"
+	"github.com/inplace/inplace/internal/tree"
+)
+
+// A Request asks what an update of one resource costs.
+type Request struct {
+	tree.Input
+	ID   string
+	Meta any
+	// Forced lists the top-level attributes for which the host replaces the
+	// resource by some logic of the provider's own.
+	Forced []string
+}
+
+// Decide prices an update. If a rule or a ceiling refuses it, the error is a
+// [*Refusal]. No error quotes a sensitive value.
+func (t *Table) Decide(ctx context.Context, req Request) (*Decision, error) {
+	scope := &Scope{ID: req.ID, Meta: req.Meta, answers: map[any]any{}}
+	d := &Decision{Table: t, Resource: Change{t.Compare(req.Input), scope}}
+	if err := guard.Call(func() error { return d.decide(ctx, req.Forced) }); err != nil {
+		return nil, d.Resource.RedactError(err)
+	}
+	return d, nil
+}
+
+func (d *Decision) decide(ctx context.Context, forced []string) error {
+	if d.Resource.Differs() {
+		d.Values = make([]ChangedValue, 0, len(d.Resource.Changes()))
+		if err := d.priceAll(ctx, d.Resource.Diff, nil); err != nil {
+			return err
+		}
+	}
+	d.total(forced)
+	switch d.Action {
+	case Refuse:
+		return d.refuse(Refuse, "")
+	case Replace:
+		refusal, err := d.checkCeilings(ctx, Replace)
+		if refusal != nil {
+			return refusal
+		}
+		return err
+	}
+	return d.decidePower(ctx)
+}

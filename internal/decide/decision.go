@@ -1,0 +1,97 @@
+package decide
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-cty/cty"
+
+	"github.com/inplace/inplace/internal/tree"
+)
+
+// A Decision is what a table made of an update.
+type Decision struct {
+	Table *Table
+	// Resource is the change of the whole resource.
+	Resource Change
+
+	Action Action
+	// Values are the smallest things that changed, each with its cost.
+	Values []ChangedValue
+	// Reasons explains Action, costliest first.
+	Reasons []Reason
+	// Recomputed lists the computed attributes to plan as unknown.
+	Recomputed []cty.Path
+	Power      PowerDecision
+	// Steps is what the warning lists as the steps. A planner fills it in.
+	Steps []string
+
+	recomputing []string // the patterns that Recomputed came from
+}
+
+// A ChangedValue is a scalar that changed, or an empty block that came or went.
+type ChangedValue struct {
+	*tree.Diff
+	Action Action
+	Need   Power // the kind of stop, if it needs one
+
+	matches []match
+}
+
+// A match is a rule that holds, or may hold, at a diff.
+type match struct {
+	rule      *boundRule
+	at        *tree.Diff
+	undecided bool
+}
+
+// A Reason is a strategy.Reason.
+type Reason struct {
+	Path      string
+	Action    Action
+	Text      string
+	Undecided bool
+	Location  cty.Path
+	At        *tree.Diff
+}
+
+// A PowerDecision says what an update does to the power state.
+type PowerDecision struct {
+	Need   Power // the deepest stop that a rule needs, or ""
+	Found  Power // what the last refresh saw
+	Wanted Power // what the config asks for, or ""
+
+	Marker string // as the last refresh saw it
+	Resume Power  // what Marker says to return to, or ""
+
+	Stops  bool     // the update takes the machine deeper than Found
+	Losses []string // what a stop costs besides uptime
+	// Forbidden is why the machine may not be stopped, should it turn out to be
+	// running at the time of the apply.
+	Forbidden *Refusal
+}
+
+// Subject names the resource in messages.
+func (d *Decision) Subject() string {
+	return strings.TrimSpace(d.Table.Noun + " " + d.Resource.Scope.ID)
+}
+
+// Recomputes reports whether the decision plans the top-level attribute n as
+// unknown.
+func (d *Decision) Recomputes(n *tree.Node) bool { return slices.Contains(d.recomputing, n.Path) }
+
+// recompute notes the computed attributes that the config leaves to the cloud.
+func (d *Decision) recompute(patterns ...tree.Pattern) {
+	for _, pattern := range patterns {
+		if slices.Contains(d.recomputing, pattern.String()) {
+			continue
+		}
+		d.recomputing = append(d.recomputing, pattern.String())
+		d.Resource.Each(pattern, func(at *tree.Diff) {
+			path, exact := at.Location()
+			if exact && (at.Node.ReadOnly || at.Config().IsNull()) {
+				d.Recomputed = append(d.Recomputed, path)
+			}
+		})
+	}
+}

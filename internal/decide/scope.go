@@ -1,0 +1,47 @@
+package decide
+
+import "github.com/inplace/inplace/internal/tree"
+
+// A Scope is what the conditions and steps of one decision share.
+type Scope struct {
+	ID   string
+	Meta any
+
+	answers    map[any]any // see Remember
+	sawUnknown bool        // see Watch
+}
+
+// A Change is a diff as a condition or a step is given it.
+type Change struct {
+	*tree.Diff
+	Scope *Scope
+}
+
+// To returns the change at another diff of the same decision.
+func (c Change) To(d *tree.Diff) Change { return Change{d, c.Scope} }
+
+// Watch runs an author's function, and reports whether it looked at a value that
+// is not known yet. Its answer is then worth nothing.
+func (s *Scope) Watch(f func()) (sawUnknown bool) {
+	s.sawUnknown = false
+	f()
+	return s.sawUnknown
+}
+
+// SawUnknown tells [Scope.Watch] that its function was handed an unknown value.
+func (s *Scope) SawUnknown() { s.sawUnknown = true }
+
+// Remember returns what fetch returned the first time that it was called with
+// this key in the scope.
+func Remember[K comparable, V any](s *Scope, key K, fetch func() (V, error)) (V, error) {
+	type answer struct {
+		value V
+		err   error
+	}
+	a, ok := s.answers[key].(answer)
+	if !ok {
+		a.value, a.err = fetch()
+		s.answers[key] = a
+	}
+	return a.value, a.err
+}

@@ -1,0 +1,99 @@
+package decide
+
+import (
+	"slices"
+
+	"github.com/inplace/inplace/internal/tree"
+)
+
+// A Spec is a strategy.Table: what an author wrote, not yet checked. A part that
+// is Imported came through WherePresent, and is dropped if the schema lacks its
+// attribute.
+type Spec struct {
+	Rules       []Rule
+	Default     Action
+	Names       map[string]string
+	Limits      []Limit
+	OnStop      []StopEffect
+	Power       PowerAttributes
+	DeeperStops []Power
+	Recovery    string
+	Noun        string
+	Describe    bool
+}
+
+// A RuleKind is what a rule says of its path.
+type RuleKind uint8
+
+// The kinds: what a change costs, what tells blocks apart, what means the same.
+const (
+	CostRule RuleKind = iota
+	KeyRule
+	SameRule
+)
+
+// A Rule is a strategy.Rule.
+type Rule struct {
+	Kind RuleKind
+	Path string
+
+	When          Condition
+	Action        Action
+	Reason        string
+	Depth         Power
+	Recomputes    []string
+	EvenIfUnknown bool
+
+	Key  string
+	Same tree.Comparer
+
+	Imported bool
+	Override bool
+}
+
+// A Limit is one action that a ceiling forbids.
+type Limit struct {
+	Action Action
+	When   Condition
+	// Advice says how to allow the action. In it {name} stands for Attribute.
+	Advice string
+	// Attribute is the one that holds the user's choice, if there is one.
+	Attribute string
+	Imported  bool
+}
+
+// A StopEffect is a strategy.StopEffect.
+type StopEffect struct {
+	When       Condition
+	Loses      string
+	Consent    string
+	Recomputes []string
+	Imported   bool
+}
+
+// PowerAttributes is strategy.PowerAttributes.
+type PowerAttributes struct {
+	Actual, Desired string
+	Values          map[string]Power
+	Imported        bool
+}
+
+// Marks lists attributes by path, as a strategy.Shape does.
+type Marks struct {
+	ReadOnly, Computed, Sensitive, ForceNew []string
+}
+
+// mentions lists the paths that the spec names.
+func (s Spec) mentions() []string {
+	paths := []string{s.Power.Actual, s.Power.Desired}
+	for _, rule := range s.Rules {
+		paths = slices.Concat(paths, []string{rule.Path, rule.Path + ".*." + rule.Key}, rule.Recomputes)
+	}
+	for _, effect := range s.OnStop {
+		paths = slices.Concat(paths, []string{effect.Consent}, effect.Recomputes)
+	}
+	for _, limit := range s.Limits {
+		paths = append(paths, limit.Attribute)
+	}
+	return paths
+}

@@ -1,0 +1,110 @@
+package sdkv2
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/go-cty/cty/convert"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/inplace/inplace/internal/tree"
+)
+
+// collect returns the list or set n with these elements.
+func collect(n *tree.Node, elements []cty.Value) cty.Value {
+	switch {
+	case n.IsSet() && len(elements) == 0:
+		return cty.SetValEmpty(n.Elem.Type)
+	case n.IsSet():
+		return cty.SetVal(elements)
+	case len(elements) == 0:
+		return cty.ListValEmpty(n.Elem.Type)
+	}
+	return cty.ListVal(elements)
+}
+
+// collectMap returns the map n with these entries.
+func collectMap(n *tree.Node, entries map[string]cty.Value) cty.Value {
+	if len(entries) == 0 {
+		return cty.MapValEmpty(n.Elem.Type)
+	}
+	return cty.MapVal(entries)
+}
+
+// fromSDK converts a value of n as the SDK's Get returns it.
+func fromSDK(n *tree.Node, v any) cty.Value {
+	switch v := v.(type) {
+	case nil:
+		return n.Null()
+	case *schema.Set:
+		return fromSDK(n, v.List())
+	case []any:
+		elements := make([]cty.Value, len(v))
+		for i, element := range v {
+			elements[i] = fromSDK(n.Elem, element)
+		}
+		return collect(n, elements)
+	case map[string]any:
+		parts := map[string]cty.Value{}
+		if n.Kind == tree.Map {
+			for key, entry := range v {
+				parts[key] = fromSDK(n.Elem, entry)
+			}
+			return collectMap(n, parts)
+		}
+		for _, field := range n.Fields {
+			parts[field.Name] = fromSDK(field, v[field.Name])
+		}
+		return cty.ObjectVal(parts)
+	}
+	scalar, err := convert.Convert(cty.StringVal(fmt.Sprint(v)), n.Type)
+	if err != nil {
+		return n.Null() // "", as a DefaultFunc returns for no value
+	}
+	return scalar
+}
+
+// toSDK converts a scalar of n to what a StateFunc or a set's hash takes.
+func toSDK(n *tree.Node, v cty.Value) any {
+	switch {
+	case n.Type == cty.Bool:
+		return tree.As[bool](v)
+	case n.Float:
+		return tree.As[float64](v)
+	case n.Type == cty.Number:
+		return tree.As[int](v)
+	}
+	return tree.Text(v)
+}
+
+// nodeAt returns the attribute that a flat key such as "disk.123.size" belongs to,
+// or nil.
+func nodeAt(root *tree.Node, key string) *tree.Node {
+	n := root
+	for part := range strings.SplitSeq(key, ".") {
+		switch {
+		case n == nil || n.Kind == tree.Map || part == "#":
+			return n
+		case n.Kind == tree.Object:
+			n = n.Field(part)
+		default:
+			n = n.Elem
+		}
+	}
+	return n
+}
+
+// pathOf converts a flat key that leads through lists only.
+func pathOf(key string) cty.Path {
+	var path cty.Path
+	for part := range strings.SplitSeq(key, ".") {
+		if i, err := strconv.Atoi(part); err == nil {
+			path = path.IndexInt(i)
+		} else {
+			path = path.GetAttr(part)
+		}
+	}
+	return path
+}

@@ -1,0 +1,70 @@
+package tree
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-cty/cty"
+)
+
+// notInSchema is the node of every [Diff] that is Missing.
+var notInSchema = &Node{Type: cty.DynamicPseudoType}
+
+// Follow returns what lies at path below d. In a list or set, "*" is the first
+// element and may be left out. Where there is nothing, both values are null.
+func (d *Diff) Follow(path string) *Diff {
+	for rest, more := path, true; more; {
+		var part string
+		part, rest, more = d.Node.cut(rest)
+		d = d.Child(part)
+	}
+	return d
+}
+
+// Sibling is Follow from the nearest enclosing block that has such a field.
+func (d *Diff) Sibling(path string) *Diff {
+	for d.Parent != nil && !d.Node.starts(path) {
+		d = d.Parent
+	}
+	return d.Follow(path)
+}
+
+// Child takes one step of a path.
+func (d *Diff) Child(part string) *Diff {
+	n := d.Node
+	if field := n.lookUp(part, false); field != nil {
+		return d.Field(field)
+	}
+	if n.Elem == nil {
+		missing := d.below(notInSchema, notInSchema.Null(), notInSchema.Null())
+		missing.Missing = true
+		return missing
+	}
+	if n.Kind != Map && n.Elem.starts(part) {
+		return d.Child("*").Child(part)
+	}
+	if element := d.elementAt(part); element != nil {
+		return element
+	}
+	return d.below(n.Elem, n.Elem.Null(), n.Elem.Null())
+}
+
+// elementAt returns the element with this key, or nil.
+func (d *Diff) elementAt(key string) *Diff {
+	elements := d.Elements()
+	isMap := d.Node.Kind == Map
+	if isMap && d.New.IsKnown() {
+		i, found := slices.BinarySearchFunc(elements, key, func(entry *Diff, key string) int { return strings.Compare(entry.Key, key) })
+		if !found {
+			return nil
+		}
+		return elements[i]
+	}
+	first := key == "*" && !isMap
+	for _, element := range elements {
+		if first || element.Key == key || element.phantom {
+			return element
+		}
+	}
+	return nil
+}

@@ -1,0 +1,226 @@
+package tree
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/hashicorp/go-cty/cty"
+)
+
+// Elements pairs each old element of a collection with the new one that it
+// became. One that is added has a null Old, and one that is removed a null New.
+func (d *Diff) Elements() []*Diff {
+	if d.Node.Elem == nil {
+		return nil
+	}
+	return d.elements.get(d.pair)
+}
+
+// IgnoringOrder returns the diff of a list with its elements paired as a set's.
+func (d *Diff) IgnoringOrder() *Diff {
+	return &Diff{Node: d.Node, Parent: d.Parent, Old: d.Old, New: d.New, comparison: d.comparison, byValue: true}
+}
+
+func (d *Diff) pair() []*Diff {
+	n := d.Node
+	var pairs []*Diff
+	switch {
+	case n.Kind == Map:
+		pairs = d.pairByMapKey()
+	case !d.New.IsKnown():
+		for i, old := range Values(d.Old) {
+			pairs = append(pairs, d.element(i, old, n.Elem.Unknown()))
+		}
+	case d.pairsByIdentity():
+		pairs = d.pairByIdentity()
+	default:
+		olds, news := Values(d.Old), Values(d.New)
+		for i := range max(len(olds), len(news)) {
+			pairs = append(pairs, d.element(i, n.Nth(olds, i), n.Nth(news, i)))
+		}
+	}
+	full := n.IsSingle() && len(pairs) > 0
+	if !d.New.IsKnown() && !full {
+		more := d.element(len(pairs), n.Elem.Null(), n.Elem.Unknown())
+		more.phantom = true
+		pairs = append(pairs, more)
+	}
+	return pairs
+}
+
+// pairsByIdentity reports whether position says nothing about the elements. The
+// only block of a set is paired with its successor, unless the host's flags would
+// take the edit for a removal.
+func (d *Diff) pairsByIdentity() bool {
+	n := d.Node
+	if !n.IsSet() || n.Key != nil {
+		return n.Key != nil || d.byValue
+	}
+	oneBlock := n.IsSingle() && n.HoldsBlocks()
+	return !oneBlock || n.Elem.Has((*Node).Flagged)
+}
+
+func (d *Diff) element(index int, old, new cty.Value) *Diff {
+	element := d.below(d.Node.Elem, old, new)
+	element.index = index
+	switch key := d.Node.Key; {
+	case key == nil:
+		element.Key = strconv.Itoa(index)
+	case Present(key.In(new)):
+		element.Key = Text(key.In(new))
+	default:
+		element.Key = Text(key.In(old))
+	}
+	return element
+}
+
+// pairByMapKey returns the entries of a map, sorted by key.
+func (d *Diff) pairByMapKey() []*Diff {
+	n := d.Node.Elem
+	olds, news := Entries(d.Old), Entries(d.New)
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(olds)), maps.Keys(news))
+	slices.Sort(keys)
+	var pairs []*Diff
+	for _, key := range slices.Compact(keys) {
+		entry := d.below(n, n.Null(), n.Null())
+		entry.Key = key
+		if old, ok := olds[key]; ok {
+			entry.Old = old
+		}
+		if new, ok := news[key]; ok {
+			entry.New = new
+		} else if !d.New.IsKnown() {
+			entry.New = n.Unknown()
+		}
+		pairs = append(pairs, entry)
+	}
+	return pairs
+}
+
+// A pairing is the work of matching elements that have no fixed position.
+type pairing struct {
+	collection *Diff
+	olds, news []cty.Value
+	pairs      []*Diff // for each new element; nil until it is paired
+	taken      []bool  // for each old element
+}
+
+// pairByIdentity pairs elements that are equal or share a key, and guesses where
+// an unknown value hides that.
+func (d *Diff) pairByIdentity() []*Diff {
+	p := &pairing{collection: d, olds: Values(d.Old), news: Values(d.New)}
+	p.pairs = make([]*Diff, len(p.news))
+	p.taken = make([]bool, len(p.olds))
+	n := d.Node
+	if n.Key == nil || n.repeatsKey(p.olds) || n.repeatsKey(p.news) {
+		p.match(n.Elem, sameSpelling)
+		p.match(n.Elem, sameMeaning)
+	}
+	if n.Key != nil {
+		p.match(n.Key, sameSpelling)
+		p.match(n.Key, sameMeaning)
+	}
+	return p.finish()
+}
+
+func (n *Node) repeatsKey(elements []cty.Value) bool {
+	seen := make(map[uint64]bool, len(elements))
+	for _, element := range elements {
+		seen[n.Key.fingerprint(n.Key.In(element), sameSpelling)] = true
+	}
+	return len(seen) < len(elements)
+}
+
+// match pairs the elements that do not differ in by, which is the whole element
+// or its key. It tries only those that share a fingerprint, so the cost is linear.
+func (p *pairing) match(by *Node, alike likeness) {
+	fingerprint := func(element cty.Value) uint64 {
+		if by.IsElement() {
+			return by.fingerprint(element, alike)
+		}
+		return by.fingerprint(by.In(element), alike)
+	}
+	candidates := map[uint64][]int{}
+	for i, old := range p.olds {
+		if !p.taken[i] {
+			sum := fingerprint(old)
+			candidates[sum] = append(candidates[sum], i)
+		}
+	}
+	for j, new := range p.news {
+		if p.pairs[j] != nil || len(candidates) == 0 {
+			continue
+		}
+		sum := fingerprint(new)
+		bucket := candidates[sum]
+		for at, i := range bucket {
+			element := p.collection.element(j, p.olds[i], new)
+			if element.part(by).Differs() {
+				continue
+			}
+			p.pairs[j] = element
+			p.taken[i] = true
+			// Take i out by moving the few before it, not the many after it.
+			copy(bucket[1:], bucket[:at])
+			candidates[sum] = bucket[1:]
+			break
+		}
+	}
+}
+
+// part returns the element itself, or the field n of it.
+func (d *Diff) part(n *Node) *Diff {
+	if n == nil || n == d.Node {
+		return d
+	}
+	return d.Field(n)
+}
+
+// finish makes the new elements that are left additions, and the old ones
+// removals. Those that an unknown value may yet pair up are marked as guessed.
+func (p *pairing) finish() []*Diff {
+	d, key := p.collection, p.collection.Node.Key
+	null := d.Node.Elem.Null()
+	var left []int
+	for i, taken := range p.taken {
+		if !taken {
+			left = append(left, i)
+		}
+	}
+	doubted := map[int]bool{} // old elements that an unknown value may turn out to match
+	for j, new := range p.news {
+		if p.pairs[j] != nil {
+			continue
+		}
+		p.pairs[j] = d.element(j, null, new)
+		if len(left) == 0 || !p.pairs[j].part(key).Unknown() {
+			continue
+		}
+		if key != nil {
+			p.pairs[j] = d.element(j, p.olds[left[0]], new)
+			p.pairs[j].Guessed = true
+			left = left[1:]
+			for _, i := range left {
+				doubted[i] = true
+			}
+			continue
+		}
+		guessed := d.Guessed
+		for _, i := range left {
+			nothingToLearn := guessed && doubted[i]
+			if !nothingToLearn && d.element(j, p.olds[i], new).mayBeSame() {
+				guessed = true
+				doubted[i] = true
+			}
+		}
+		p.pairs[j] = d.element(j, null, new) // anew, so that its fields are guessed too
+		p.pairs[j].Guessed = guessed
+	}
+	for _, i := range left {
+		removed := d.element(i, p.olds[i], null)
+		removed.Guessed = removed.Guessed || doubted[i]
+		p.pairs = append(p.pairs, removed)
+	}
+	return p.pairs
+}

@@ -1,0 +1,70 @@
+package tree
+
+import "github.com/hashicorp/go-cty/cty"
+
+// Covers reports whether the pattern selects d or something that encloses it.
+func (p Pattern) Covers(d *Diff) bool { return p.Find(d) != nil }
+
+// Find returns the diff at or above d that the pattern selects, or nil.
+func (p Pattern) Find(d *Diff) *Diff {
+	for d != nil && d.Node != p.Node {
+		d = d.Parent
+	}
+	for at := d; at != nil && len(p.Only) > 0; at = at.Parent {
+		key, asked := p.Only[at.Node]
+		if asked && key != at.Key && !at.phantom {
+			return nil
+		}
+	}
+	return d
+}
+
+// Each visits the diffs at or below d that the pattern selects.
+func (d *Diff) Each(p Pattern, visit func(*Diff)) {
+	if d.Node == p.Node {
+		if p.Covers(d) {
+			visit(d)
+		}
+		return
+	}
+	for _, field := range d.Node.Fields {
+		if p.Node.Within(field) {
+			d.Field(field).Each(p, visit)
+		}
+	}
+	for _, element := range d.Elements() {
+		element.Each(p, visit)
+	}
+}
+
+// Respelled returns the strings and whole sets that are written anew but mean the
+// same, by a Same rule.
+func (d *Diff) Respelled() []cty.Path {
+	n := d.Node
+	if !Present(d.Old) || !Present(d.New) || !n.Has((*Node).HasSame) {
+		return nil
+	}
+	if n.Kind == Scalar || n.IsSet() {
+		if d.Differs() || d.Old.RawEquals(d.New) {
+			return nil
+		}
+		path, _ := d.Location()
+		return []cty.Path{path}
+	}
+	var paths []cty.Path
+	for _, field := range n.Fields {
+		paths = append(paths, d.Field(field).Respelled()...)
+	}
+	var olds []cty.Value
+	if n.Key != nil {
+		olds = Values(d.Old)
+	}
+	for _, element := range d.Elements() {
+		// A keyed block that moved has no one path in both values.
+		moved := n.Key != nil && !n.Nth(olds, element.index).RawEquals(element.Old)
+		if !moved {
+			paths = append(paths, element.Respelled()...)
+		}
+	}
+	return paths
+}

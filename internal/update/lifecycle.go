@@ -1,0 +1,146 @@
+package update
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/inplace/inplace/internal/clock"
+	"github.com/inplace/inplace/internal/decide"
+	"github.com/inplace/inplace/internal/guard"
+	"github.com/inplace/inplace/internal/tree"
+)
+
+// A Request is one update of one resource, as an adapter describes it.
+type Request struct {
+	decide.Request
+	Host Host
+
+	// Changed lists the top-level attributes that the host sees a change in.
+	Changed []string
+	// MadeUnknown lists the top-level attributes that the plan made unknown on
+	// purpose. That is one way for a provider to ask for an update.
+	MadeUnknown []string
+
+	// Timeout bounds the steps and the resource's own update together.
+	// ReadTimeout bounds each attempt at the final read.
+	Timeout, ReadTimeout time.Duration
+}
+
+// Update carries out an update with the strategy's planner, and leaves in the
+// host's state what the cloud has. No diagnostic quotes a sensitive value.
+func (s Strategy) Update(ctx context.Context, req Request) Diagnostics {
+	req.Applying = true
+	diags, pending := s.change(ctx, req)
+	if !diags.HasError() {
+		pending = nil
+	}
+	diags = append(diags, req.Host.Save(pending)...)
+	diags = append(diags, read(ctx, req)...)
+	return redact(diags, s.Table.Compare(req.Input))
+}
+
+// change runs the steps, and then the resource's own update. It returns the
+// top-level attributes that must keep their old values if that failed.
+func (s Strategy) change(ctx context.Context, req Request) (diags Diagnostics, pending []string) {
+	ctx, cancel := clock.From(ctx).WithTimeout(ctx, req.Timeout)
+	defer cancel()
+
+	// Terraform applies in a new process, so the update is decided again.
+	decision, err := s.Table.Decide(ctx, req.Request)
+	if err != nil {
+		return Diagnose(err), req.Changed
+	}
+	jobs, err := s.Planner.jobs(decision)
+	if err != nil {
+		return Diagnose(err), req.Changed
+	}
+	result, err := s.Planner.runSteps(ctx, req, decision, jobs)
+	diags = Diagnose(err)
+	for _, warning := range result.Warnings {
+		diags = append(diags, Diagnostic{Warning: true, Summary: warning.Error()})
+	}
+	rest := unstepped(req, decision, jobs)
+	if err == nil && len(rest) > 0 && s.Planner.spec.HasOwnUpdate {
+		diags = append(diags, guarded(ctx, req.Host.Update)...)
+	}
+	return diags, slices.Concat(result.Pending, rest)
+}
+
+func (p *Planner) runSteps(ctx context.Context, req Request, decision *decide.Decision, jobs []*job) (Result, error) {
+	var machine Machine
+	err := call(ctx, func(ctx context.Context) (err error) {
+		machine, err = p.spec.Open(ctx, req.ID, req.Meta)
+		return err
+	})
+	if err != nil {
+		return untouched(decision), err
+	}
+	for _, j := range jobs {
+		j.changes.Host = req.Host
+	}
+	return p.update(ctx, machine, decision, jobs)
+}
+
+// unstepped returns the top-level attributes with a change that no step looks
+// after.
+func unstepped(req Request, decision *decide.Decision, jobs []*job) []string {
+	hasStep := map[*tree.Diff]bool{}
+	for _, j := range jobs {
+		for _, value := range j.changes.Values {
+			hasStep[value] = true
+		}
+	}
+	allStepped := map[*tree.Node]bool{}
+	for _, value := range decision.Values {
+		top := value.Node.Top()
+		if soFar, seen := allStepped[top]; soFar || !seen {
+			allStepped[top] = hasStep[value.Diff]
+		}
+	}
+	table := decision.Table
+	var names []string
+	for _, n := range table.Root.Fields {
+		unknown := slices.Contains(req.MadeUnknown, n.Name)
+		recomputed := unknown && (n == table.Recovery || n == table.Actual || decision.Recomputes(n))
+		if allStepped[n] || n == table.Desired || recomputed {
+			continue
+		}
+		if unknown || slices.Contains(req.Changed, n.Name) {
+			names = append(names, n.Name)
+		}
+	}
+	return names
+}
+
+// read refreshes the new state, even after a timeout or a Ctrl-C. It returns the
+// diagnostics of the last attempt.
+func read(ctx context.Context, req Request) (diags Diagnostics) {
+	_ = insist(ctx, req.ReadTimeout, func(ctx context.Context) error {
+		if diags = guarded(ctx, req.Host.Read); diags.HasError() {
+			return errors.New("try again")
+		}
+		return nil
+	})
+	return diags
+}
+
+// guarded turns a panic in one of the resource's own functions into a diagnostic.
+func guarded(ctx context.Context, f func(context.Context) Diagnostics) Diagnostics {
+	diags, err := guard.Value(func() Diagnostics { return f(ctx) })
+	return append(diags, Diagnose(err)...)
+}
+
+// redact cuts sensitive values out: the resource's own Read and Update quote the
+// cloud too. A diagnostic that had one also loses its location, for which
+// Terraform would print the source line.
+func redact(diags Diagnostics, resource *tree.Diff) Diagnostics {
+	for i, d := range diags {
+		summary, detail := resource.Redact(d.Summary), resource.Redact(d.Detail)
+		if summary != d.Summary || detail != d.Detail {
+			diags[i] = Diagnostic{Warning: d.Warning, Summary: summary, Detail: detail}
+		}
+	}
+	return diags
+}
