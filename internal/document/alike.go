@@ -29,11 +29,6 @@ func (f *Format) equalJSON(old, new string) bool {
 	return a.err == nil && b.err == nil && bytes.Equal(a.buf, b.buf)
 }
 
-type jsonMember struct {
-	key   []byte
-	value *fastjson.Value
-}
-
 // alike reports whether x and y are surely equal under any rules: the same but
 // for key order, with no keys that any format takes for duplicates. It gives up
 // on objects that are too wide to search, and on deep nesting.

@@ -3,10 +3,13 @@ package document
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"hash/crc32"
 	"math/bits"
 	"slices"
 )
+
+var errDuplicate = errors.New("duplicate key")
 
 // arrange rewrites the items, which begin at start, in their canonical order,
 // less those that are dropped. Any fixed order will do, and by digest of the key

@@ -44,13 +44,6 @@ func (v value) items() []value {
 	return items
 }
 
-// sorted returns the canonical form of a value that was written verbatim.
-func (v value) sorted() value {
-	var w writer
-	w.copy(v)
-	return w.buf
-}
-
 // segment returns the name that a path has for the key v.
 func (v value) segment() string {
 	if v.scalar() {

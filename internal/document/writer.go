@@ -3,6 +3,8 @@ package document
 import (
 	"encoding/binary"
 	"slices"
+
+	"github.com/valyala/fastjson"
 )
 
 // A writer builds a value. After an error its output is meaningless.
@@ -21,6 +23,12 @@ type writer struct {
 	order, spare []uint64
 	scratch      []byte
 	members      []jsonMember
+}
+
+// A jsonMember is a key and its value in a parsed JSON object.
+type jsonMember struct {
+	key   []byte
+	value *fastjson.Value
 }
 
 // An item is an element, or a key with its value, that close may move or drop.
@@ -93,6 +101,13 @@ func (w *writer) close(m mark) {
 // seal sets the length of the value at start, which ends with buf.
 func (w *writer) seal(start int) {
 	binary.LittleEndian.PutUint32(w.buf[start+1:], uint32(len(w.buf)-start-headerSize))
+}
+
+// sorted returns the canonical form of a value that was written verbatim.
+func (v value) sorted() value {
+	var w writer
+	w.copy(v)
+	return w.buf
 }
 
 // copy writes v again.
