@@ -2,28 +2,8 @@ package ec2test
 
 import (
 	"net/url"
-	"slices"
 	"strings"
 )
-
-// soleAttribute returns the one attribute that a Modify call names, leaving
-// aside the id of its subject.
-func soleAttribute(q request, id string) string {
-	var names []string
-	for k := range q.values {
-		if name, _, _ := strings.Cut(k, "."); name != id && name != "DryRun" && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	if len(names) == 0 {
-		refuse("InvalidParameterCombination", "No attributes specified.")
-	}
-	if len(names) > 1 {
-		refuse("InvalidParameterCombination", "Fields for multiple attribute types specified: %s", strings.Join(names, ", "))
-	}
-	return names[0]
-}
 
 // byField rewrites the Attribute and Value form of ModifyInstanceAttribute as
 // the form with a field for each attribute.
@@ -98,14 +78,6 @@ func (i *instance) refuseSpot(attribute string) {
 	if i.spot != nil {
 		refuse("UnsupportedOperation", "Modifying '%s' is not supported for spot instances.", attribute)
 	}
-}
-
-func (i *instance) onlyNIC() *nic {
-	i.mustBe(alive...)
-	if len(i.nics) > 1 {
-		refuse("InvalidInstanceID", "There are multiple interfaces attached to instance '%s'. Please specify an interface ID for the operation instead.", i.ID)
-	}
-	return i.nics[0]
 }
 
 func (c *Cloud) resize(i *instance, name string) {

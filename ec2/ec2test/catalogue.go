@@ -7,9 +7,6 @@ import (
 	"strings"
 )
 
-// traits are what sets a family of instance types apart.
-type traits uint
-
 const (
 	arm traits = 1 << iota
 	amd
@@ -83,14 +80,6 @@ var families = []struct {
 	{"g5g", "xlarge 2xlarge 4xlarge", 2, graviton},
 	{"p4d", "24xlarge", 12, localDisks | cards},
 	{"trn1", "2xlarge", 4, localDisks},
-}
-
-type instanceType struct {
-	name, family    string
-	traits          traits
-	cores, threads  int
-	memory          int // MiB
-	nics, addresses int // interfaces, and addresses of one kind on each
 }
 
 var catalogue = buildCatalogue()
@@ -242,4 +231,8 @@ func (c *Cloud) describeOfferings(q request) markup {
 			return text("instanceType", o.name) + text("location", o.location) + text("locationType", kind)
 		},
 	}.reply(q, all)
+}
+
+func zones(region string) []string {
+	return []string{region + "a", region + "b", region + "c", region + "d", region + "e", region + "f"}
 }

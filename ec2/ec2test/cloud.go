@@ -2,16 +2,10 @@ package ec2test
 
 import (
 	"fmt"
-	"hash/fnv"
-	"maps"
 	"net/url"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 )
-
-const account = "123456789012"
 
 // Options configure a [Cloud]. With the zero value it runs on the wall clock,
 // reads are consistent, nothing is throttled, and whatever takes time is done
@@ -127,73 +121,10 @@ type Call struct {
 	Time    time.Time
 }
 
-// Calls returns the requests served since [New] or [Cloud.ResetCalls], in the
-// order they took effect.
-func (c *Cloud) Calls() []Call {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	calls := slices.Clone(c.calls)
-	for n := range calls {
-		calls[n].Params = maps.Clone(calls[n].Params)
-	}
-	return calls
-}
-
-// ResetCalls empties the log.
-func (c *Cloud) ResetCalls() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.calls = nil
-}
-
-// lock takes the lock and finishes whatever has come due.
-func (c *Cloud) lock() {
-	now := c.opts.Now()
-	c.mu.Lock()
-	if now.After(c.now) {
-		c.now = now
-	}
-	for _, v := range c.volumes {
-		c.advanceVolume(v)
-	}
-	for _, i := range c.launched {
-		c.advanceInstance(i)
-	}
-}
-
 func (c *Cloud) due(t time.Time) bool { return !c.now.Before(t) }
 
 // newID returns an id that sorts after every earlier one.
 func (c *Cloud) newID(prefix string) string {
 	c.serial++
 	return fmt.Sprintf("%s-0%016x", prefix, c.serial)
-}
-
-// derivedID returns the id of something that is known only by name.
-func derivedID(prefix, name string) string {
-	h := fnv.New64a()
-	h.Write([]byte(name))
-	return fmt.Sprintf("%s-0%016x", prefix, h.Sum64())
-}
-
-func wellFormed(id, prefix string) bool {
-	digits, ok := strings.CutPrefix(id, prefix+"-")
-	return ok && digits != "" && len(digits) <= 17 && strings.Trim(digits, "0123456789abcdef") == ""
-}
-
-// checkID refuses a malformed id. Kind is the first part of the error code.
-func checkID(id, prefix, kind string) string {
-	if !wellFormed(id, prefix) {
-		refuse(kind+".Malformed", "Invalid id: %q (expecting \"%s-...\")", id, prefix)
-	}
-	return id
-}
-
-// sorted returns the values of m in key order.
-func sorted[T any](m map[string]T) []T {
-	values := make([]T, 0, len(m))
-	for _, k := range slices.Sorted(maps.Keys(m)) {
-		values = append(values, m[k])
-	}
-	return values
 }

@@ -20,15 +20,6 @@ func (c *Cloud) visibleInstances(q request) []*instance {
 	return all
 }
 
-var instanceFilters = map[string]func(*instance) string{
-	"instance-id":         func(i *instance) string { return i.ID },
-	"instance-state-name": func(i *instance) string { return i.State },
-	"instance-type":       func(i *instance) string { return i.Type },
-	"image-id":            func(i *instance) string { return i.ImageID },
-	"client-token":        func(i *instance) string { return i.clientToken },
-	"availability-zone":   func(i *instance) string { return i.Placement.Zone },
-}
-
 func (c *Cloud) describeInstances(q request) markup {
 	return listing[*instance]{
 		set: "reservationSet", ids: "InstanceId", filters: instanceFilters,
@@ -142,11 +133,4 @@ func (c *Cloud) renderNetwork(i *instance) markup {
 		when(primary.PrimaryIPv6, text("ipv6Address", first(primary.IPv6Addresses))),
 		flag("sourceDestCheck", primary.SourceDestCheck), c.renderGroups(primary.SecurityGroups),
 		items("networkInterfaceSet", nics, c.renderNIC))
-}
-
-func first(values []string) string {
-	if len(values) == 0 {
-		return ""
-	}
-	return values[0]
 }

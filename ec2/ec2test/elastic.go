@@ -1,10 +1,5 @@
 package ec2test
 
-type elasticIP struct {
-	id, address, associationID string
-	nic                        *nic
-}
-
 func (c *Cloud) elasticIP(id string) *elasticIP {
 	e := c.elasticIPs[id]
 	if e == nil {

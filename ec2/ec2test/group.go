@@ -3,19 +3,7 @@ package ec2test
 import (
 	"maps"
 	"slices"
-	"time"
 )
-
-// A group is an Auto Scaling group. It launches nothing: its members are the
-// instances attached to it.
-type group struct {
-	name, arn, subnets string
-	zones              []string
-	config             *launchConfig
-	least, most, want  int
-	suspended          map[string]bool
-	created            time.Time
-}
 
 var allProcesses = []string{
 	"AZRebalance", "AddToLoadBalancer", "AlarmNotification", "HealthCheck", "InstanceRefresh",

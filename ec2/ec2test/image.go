@@ -5,44 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 )
-
-// An Image is an AMI. The zero value is what every id stands for until
-// [Cloud.SetImage] says otherwise.
-type Image struct {
-	Architecture   string // default "x86_64"
-	RootDeviceName string // default "/dev/xvda"
-	RootSize       int    // of the root's snapshot, in GiB; default 8
-	RootType       string // default "gp2"
-	InstanceStore  bool   // the root device is an instance store
-
-	// A deprecated image launches, but DescribeImages leaves it out unless
-	// asked to include such images.
-	Deprecated bool
-	// A deregistered image launches nothing. DescribeImages lists it as
-	// deregistered for [Options].ReadLag, leaves it out while an instance still
-	// uses it, and then gives InvalidAMIID.NotFound.
-	Deregistered bool
-
-	listedUntil time.Time
-}
-
-// SetImage says what an AMI id stands for.
-func (c *Cloud) SetImage(id string, image Image) {
-	c.lock()
-	defer c.mu.Unlock()
-	image.listedUntil = c.now.Add(c.opts.ReadLag)
-	c.images[id] = image
-}
-
-// SetParameter makes "resolve:ssm:" followed by name launch the given AMI.
-// A parameter that was never set resolves to an id derived from its name.
-func (c *Cloud) SetParameter(name, imageID string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.parameters[name] = imageID
-}
 
 func (c *Cloud) image(id string) Image {
 	image := c.images[id]

@@ -6,130 +6,6 @@ import (
 	"time"
 )
 
-// An Instance is a copy of what is true of an instance, whatever a lagging
-// read says. Values are spelled as the API spells them.
-type Instance struct {
-	ID       string
-	State    string // such as "running" or "stopping"
-	Type     string
-	ImageID  string
-	KeyName  string
-	UserData []byte // decoded
-	Tags     map[string]string
-
-	// CPUCredits is the mode that applies while the type is burstable. It is
-	// empty if the type never was.
-	CPUCredits string
-	// Spot is "one-time" or "persistent", or empty for On-Demand.
-	Spot string
-	// Profile is the name of the IAM instance profile.
-	Profile string
-
-	EBSOptimized          bool
-	Monitoring            bool
-	DisableAPIStop        bool
-	DisableAPITermination bool
-	ShutdownBehavior      string
-	AutoRecovery          string
-	BandwidthWeighting    string
-	Hibernation           bool
-	Enclave               bool
-
-	CoreCount      int
-	ThreadsPerCore int
-	SEVSNP         bool
-
-	// CapacityReservation is the id or ARN of the target, if there is one.
-	CapacityReservation           string
-	CapacityReservationPreference string
-
-	HostnameType  string
-	DNSARecord    bool
-	DNSAAAARecord bool
-
-	Placement Placement
-	Metadata  MetadataOptions
-
-	Volumes    []Volume           // an EBS root first, the rest by device name
-	Interfaces []NetworkInterface // by device index, so the primary first
-}
-
-// A Transition is an instance entering a state. Its time is when that
-// happened, not when a client first saw it.
-type Transition struct {
-	State string
-	Time  time.Time
-}
-
-type instance struct {
-	Instance
-
-	transitions []Transition
-
-	kind  *instanceType
-	image Image
-	spot  *spotRequest
-	group *group
-	disks []*volume
-	nics  []*nic
-
-	reservationID, clientToken string
-	stateReason                string
-	profileARN, associationID  string
-	customCPUs                 bool
-	failStarts                 int
-	fallingBack                bool
-
-	startedAt, resizedAt time.Time
-	protectedUntil       time.Time
-	associatedAt         time.Time
-	monitoringReady      time.Time
-	metadataReady        time.Time
-	metadataAwaitsStart  bool
-
-	views []view // kept only under ReadLag
-}
-
-// A view is an instance as it was from some time on.
-type view struct {
-	from time.Time
-	*instance
-}
-
-// Instance returns the instance with the given id, terminated or not.
-func (c *Cloud) Instance(id string) (Instance, bool) {
-	c.lock()
-	defer c.mu.Unlock()
-	i, ok := c.instances[id]
-	if !ok {
-		return Instance{}, false
-	}
-	return i.snapshot(), true
-}
-
-// Instances returns every instance ever launched, oldest first.
-func (c *Cloud) Instances() []Instance {
-	c.lock()
-	defer c.mu.Unlock()
-	var all []Instance
-	for _, i := range c.launched {
-		all = append(all, i.snapshot())
-	}
-	return all
-}
-
-// Transitions returns each state that an instance has entered, oldest first.
-// A stop shows as stopping, then stopped; a launch or start as pending, then
-// running.
-func (c *Cloud) Transitions(id string) []Transition {
-	c.lock()
-	defer c.mu.Unlock()
-	if i, ok := c.instances[id]; ok {
-		return slices.Clone(i.transitions)
-	}
-	return nil
-}
-
 func (i *instance) snapshot() Instance {
 	f := i.freeze()
 	for _, v := range f.disks {
@@ -187,19 +63,8 @@ func (c *Cloud) visible(i *instance) *instance {
 	return nil
 }
 
-func (c *Cloud) instance(id string) *instance {
-	return mustExist(c.instances[checkID(id, "i", "InvalidInstanceID")], id)
-}
-
 func (c *Cloud) visibleInstance(id string) *instance {
 	return mustExist(c.visible(c.instance(id)), id)
-}
-
-func mustExist(i *instance, id string) *instance {
-	if i == nil {
-		refuse("InvalidInstanceID.NotFound", "The instance ID '%s' does not exist", id)
-	}
-	return i
 }
 
 // target returns the request's instance, which must be in one of the states.
@@ -207,4 +72,35 @@ func (c *Cloud) target(q request, states ...string) *instance {
 	i := c.instance(q.required("InstanceId"))
 	i.mustBe(states...)
 	return i
+}
+
+var instanceFilters = map[string]func(*instance) string{
+	"instance-id":         func(i *instance) string { return i.ID },
+	"instance-state-name": func(i *instance) string { return i.State },
+	"instance-type":       func(i *instance) string { return i.Type },
+	"image-id":            func(i *instance) string { return i.ImageID },
+	"client-token":        func(i *instance) string { return i.clientToken },
+	"availability-zone":   func(i *instance) string { return i.Placement.Zone },
+}
+
+func (i *instance) onlyNIC() *nic {
+	i.mustBe(alive...)
+	if len(i.nics) > 1 {
+		refuse("InvalidInstanceID", "There are multiple interfaces attached to instance '%s'. Please specify an interface ID for the operation instead.", i.ID)
+	}
+	return i.nics[0]
+}
+
+// checkFeatures refuses a type that lacks something the instance has on.
+func (i *instance) checkFeatures(t *instanceType) {
+	switch {
+	case i.EBSOptimized && t.is(noEBS):
+		refuse("InvalidParameterCombination", "EBS-optimized instances are not supported for instance type %s.", t.name)
+	case i.BandwidthWeighting != "default" && !t.is(weighting):
+		refuse("InvalidParameterCombination", "The instance type %s does not support bandwidth weighting. Set it to default first.", t.name)
+	case i.SEVSNP && !t.is(sevSNP):
+		refuse("UnsupportedOperation", "The instance type %s does not support AMD SEV-SNP.", t.name)
+	case i.Enclave && t.is(xen|burstable):
+		refuse("InvalidParameterValue", "The instance type %s does not support Nitro Enclaves.", t.name)
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 )
 
 func (c *Cloud) runInstances(q request) markup {
@@ -124,20 +123,6 @@ func (c *Cloud) readInstance(q request) *instance {
 	return i
 }
 
-// checkFeatures refuses a type that lacks something the instance has on.
-func (i *instance) checkFeatures(t *instanceType) {
-	switch {
-	case i.EBSOptimized && t.is(noEBS):
-		refuse("InvalidParameterCombination", "EBS-optimized instances are not supported for instance type %s.", t.name)
-	case i.BandwidthWeighting != "default" && !t.is(weighting):
-		refuse("InvalidParameterCombination", "The instance type %s does not support bandwidth weighting. Set it to default first.", t.name)
-	case i.SEVSNP && !t.is(sevSNP):
-		refuse("UnsupportedOperation", "The instance type %s does not support AMD SEV-SNP.", t.name)
-	case i.Enclave && t.is(xen|burstable):
-		refuse("InvalidParameterValue", "The instance type %s does not support Nitro Enclaves.", t.name)
-	}
-}
-
 // A port is an interface and how it is to be attached.
 type port struct {
 	*nic
@@ -196,26 +181,6 @@ func (c *Cloud) launchNICs(q request, i *instance) []port {
 		}
 	}
 	return ports
-}
-
-var virtualName = regexp.MustCompile(`^ephemeral\d+$`)
-
-// readMappings returns the block device mappings under name, checked for what
-// EC2 and Auto Scaling both demand.
-func readMappings(q request, name string) []request {
-	mappings, seen := q.each(name), map[string]bool{}
-	for _, m := range mappings {
-		device := m.required("DeviceName")
-		if seen[device] {
-			refuse(q.code("InvalidBlockDeviceMapping"), "The device '%s' is used in more than one block-device mapping", device)
-		}
-		seen[device] = true
-		if m.has("VirtualName") && !virtualName.MatchString(m.get("VirtualName")) {
-			refuse(q.code("InvalidBlockDeviceMapping"), "Invalid virtual name %s", strconv.Quote(m.get("VirtualName")))
-		}
-		m.exclusive("Ebs", "VirtualName")
-	}
-	return mappings
 }
 
 // launchVolumes reads a launch's volumes, the root first.

@@ -6,74 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 )
-
-// A LaunchConfiguration is a copy of a launch configuration. What its request
-// left out is zero, except Monitoring, which defaults to true.
-type LaunchConfiguration struct {
-	Name              string
-	ImageID           string
-	InstanceType      string
-	KeyName           string
-	Profile           string   // a name or ARN, as given
-	SecurityGroups    []string // sorted
-	UserData          []byte   // decoded
-	SpotPrice         string
-	Tenancy           string
-	Monitoring        bool
-	EBSOptimized      bool
-	AssociatePublicIP *bool
-	Metadata          MetadataOptions
-	BlockDevices      []BlockDevice // by name
-	Created           time.Time
-}
-
-// A BlockDevice is a mapping in a launch configuration. It is an EBS volume
-// unless it has NoDevice or a VirtualName.
-type BlockDevice struct {
-	Name        string
-	NoDevice    bool
-	VirtualName string
-
-	Type                string
-	Size                int
-	IOPS                int
-	Throughput          int
-	SnapshotID          string
-	Encrypted           *bool
-	DeleteOnTermination *bool
-}
-
-type launchConfig struct {
-	LaunchConfiguration
-	arn       string
-	heldBy    string // the group that last let go of it
-	heldUntil time.Time
-}
-
-// LaunchConfiguration returns the launch configuration with the given name.
-func (c *Cloud) LaunchConfiguration(name string) (LaunchConfiguration, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	l, ok := c.launchConfigs[name]
-	if !ok {
-		return LaunchConfiguration{}, false
-	}
-	return l.snapshot(), true
-}
-
-// LaunchConfigurations returns all that exist, by name.
-func (c *Cloud) LaunchConfigurations() []LaunchConfiguration {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	var all []LaunchConfiguration
-	for _, l := range sorted(c.launchConfigs) {
-		all = append(all, l.snapshot())
-	}
-	return all
-}
 
 func (l *launchConfig) snapshot() LaunchConfiguration {
 	s := l.LaunchConfiguration

@@ -118,3 +118,19 @@ func selected[T any](ids []string, all map[string]T, find func(string) T) []T {
 }
 
 func itself(s string) string { return s }
+
+// sorted returns the values of m in key order.
+func sorted[T any](m map[string]T) []T {
+	values := make([]T, 0, len(m))
+	for _, k := range slices.Sorted(maps.Keys(m)) {
+		values = append(values, m[k])
+	}
+	return values
+}
+
+func first(values []string) string {
+	if len(values) == 0 {
+		return ""
+	}
+	return values[0]
+}

@@ -5,11 +5,6 @@ import (
 	"time"
 )
 
-type modification struct {
-	from, to               Volume
-	start, usable, settled time.Time
-}
-
 func (v *volume) latest() modification { return v.modifications[len(v.modifications)-1] }
 
 func (c *Cloud) advanceVolume(v *volume) {

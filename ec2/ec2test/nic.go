@@ -4,38 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 )
-
-// A NetworkInterface is an elastic network interface.
-type NetworkInterface struct {
-	ID                  string
-	DeviceIndex         int
-	SubnetID            string
-	SecurityGroups      []string // ids, sorted
-	SourceDestCheck     bool
-	DeleteOnTermination bool
-	Tags                map[string]string
-
-	PrivateIP     string
-	SecondaryIPs  []string
-	IPv6Addresses []string
-	PrimaryIPv6   bool // the first IPv6 address is the primary one
-
-	// AssociatePublicIP is whether EC2 lends it an address while the instance
-	// runs. No Describe action reveals this.
-	AssociatePublicIP bool
-	PublicIP          string // the address it has now, lent or Elastic
-	ElasticIP         bool
-}
-
-type nic struct {
-	NetworkInterface
-	region, zone, description string
-	instance                  *instance
-	attachmentID              string
-	attachedAt                time.Time
-}
 
 // readNIC reads a new interface. The parameter that lists IPv6 addresses has
 // two spellings.
@@ -78,22 +47,9 @@ func (c *Cloud) readNIC(q request, ipv6Param, zone string) *nic {
 	return n
 }
 
-func (c *Cloud) nic(id string) *nic {
-	n := c.nics[checkID(id, "eni", "InvalidNetworkInterfaceId")]
-	if n == nil {
-		refuse("InvalidNetworkInterfaceID.NotFound", "The networkInterface ID '%s' does not exist", id)
-	}
-	return n
-}
-
 func (c *Cloud) addNIC(n *nic, tags map[string]string) {
 	n.ID, n.Tags = c.newID("eni"), mergeTags(nil, tags)
 	c.nics[n.ID], c.subnetZones[n.SubnetID] = n, n.zone
-}
-
-func (c *Cloud) removeNIC(n *nic) {
-	c.dropElasticIP(n)
-	delete(c.nics, n.ID)
 }
 
 func (c *Cloud) plug(n *nic, i *instance, index int, deleteOnTermination bool) {
@@ -243,4 +199,9 @@ func (c *Cloud) renderNIC(n *nic) markup {
 			return text("ipv6Address", ip) + flag("isPrimaryIpv6", n.PrimaryIPv6 && ip == n.IPv6Addresses[0])
 		}),
 	)
+}
+
+func (c *Cloud) removeNIC(n *nic) {
+	c.dropElasticIP(n)
+	delete(c.nics, n.ID)
 }

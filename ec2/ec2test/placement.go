@@ -6,21 +6,6 @@ import (
 	"slices"
 )
 
-// A Placement is where an instance runs.
-type Placement struct {
-	Zone              string
-	Tenancy           string // "default", "dedicated" or "host"
-	Affinity          string
-	HostID            string
-	HostResourceGroup string // an ARN
-	Group             string // the placement group's name
-	Partition         int
-}
-
-func zones(region string) []string {
-	return []string{region + "a", region + "b", region + "c", region + "d", region + "e", region + "f"}
-}
-
 func readZone(q request) string {
 	zone := q.get("AvailabilityZone")
 	if zone != "" && !slices.Contains(zones(q.region), zone) {

@@ -7,14 +7,6 @@ import (
 	"strings"
 )
 
-// SetProfilePath gives an IAM instance profile a path, such as "/system/",
-// which then appears in its ARN. The default is "/".
-func (c *Cloud) SetProfilePath(name, path string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.profilePaths[name] = path
-}
-
 var (
 	profileName = regexp.MustCompile(`^[\w+=,.@-]{1,128}$`)
 	profileARN  = regexp.MustCompile(`^arn:[\w-]+:iam::\d{12}:instance-profile/(\S+/)?[\w+=,.@-]+$`)

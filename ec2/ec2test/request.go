@@ -176,3 +176,30 @@ func (q request) checkNames(known map[string]bool) {
 		}
 	}
 }
+
+const (
+	ec2Version         = "2016-11-15"
+	autoScalingVersion = "2011-01-01"
+
+	contentType = "text/xml;charset=UTF-8"
+	maxBody     = 10 << 20
+)
+
+// soleAttribute returns the one attribute that a Modify call names, leaving
+// aside the id of its subject.
+func soleAttribute(q request, id string) string {
+	var names []string
+	for k := range q.values {
+		if name, _, _ := strings.Cut(k, "."); name != id && name != "DryRun" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	if len(names) == 0 {
+		refuse("InvalidParameterCombination", "No attributes specified.")
+	}
+	if len(names) > 1 {
+		refuse("InvalidParameterCombination", "Fields for multiple attribute types specified: %s", strings.Join(names, ", "))
+	}
+	return names[0]
+}

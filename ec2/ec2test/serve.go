@@ -2,21 +2,12 @@ package ec2test
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
-)
-
-const (
-	ec2Version         = "2016-11-15"
-	autoScalingVersion = "2011-01-01"
-
-	contentType = "text/xml;charset=UTF-8"
-	maxBody     = 10 << 20
 )
 
 var errDropped = &net.OpError{Op: "read", Net: "tcp", Err: errors.New("connection reset by peer")}
@@ -121,12 +112,6 @@ func (c *Cloud) execute(q request, call *Call, f *fault) (body markup, refused *
 	return body, refused
 }
 
-// A replay is the first use of a client token.
-type replay struct {
-	params string
-	body   markup
-}
-
 func (c *Cloud) dispatch(q request) markup {
 	a, ok := actions[q.version][q.action]
 	if !ok {
@@ -196,30 +181,4 @@ func (q request) failure(r *refusal) markup {
 		return el("Response", el("Errors", el("Error", detail)), text("RequestID", requestID))
 	}
 	return el("ErrorResponse", el("Error", text("Type", "Sender"), detail), text("RequestId", requestID))
-}
-
-// A refusal is an error reply. Handlers check first and change things last,
-// so a refused call has no effect.
-type refusal struct {
-	status        int
-	code, message string
-}
-
-// refuse ends the handler with an error reply, by a panic that try recovers.
-func refuse(code, format string, args ...any) {
-	panic(&refusal{statusOf(code), code, fmt.Sprintf(format, args...)})
-}
-
-func try(f func()) (refused *refusal) {
-	defer func() {
-		switch p := recover().(type) {
-		case nil:
-		case *refusal:
-			refused = p
-		default:
-			panic(p)
-		}
-	}()
-	f()
-	return nil
 }

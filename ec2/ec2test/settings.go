@@ -1,18 +1,8 @@
 package ec2test
 
 import (
-	"regexp"
 	"strings"
 )
-
-// MetadataOptions are the settings of the instance metadata service.
-type MetadataOptions struct {
-	Endpoint     string // "enabled" or "disabled"
-	Tokens       string // "optional" or "required"
-	HopLimit     int
-	ProtocolIPv6 string // "enabled" or "disabled"
-	Tags         string // "enabled" or "disabled"
-}
 
 var defaultMetadata = MetadataOptions{"enabled", "optional", 1, "disabled", "disabled"}
 
@@ -23,20 +13,6 @@ func (m MetadataOptions) with(q request) MetadataOptions {
 		HopLimit:     q.integer("HttpPutResponseHopLimit", m.HopLimit, 1, 64),
 		ProtocolIPv6: q.oneOf("HttpProtocolIpv6", m.ProtocolIPv6, "enabled", "disabled"),
 		Tags:         q.oneOf("InstanceMetadataTags", m.Tags, "enabled", "disabled"),
-	}
-}
-
-var metadataKey = regexp.MustCompile(`^[0-9a-zA-Z+\-=.,_:@]+$`)
-
-// checkKeys refuses tags that the metadata service is to serve and cannot.
-func (m MetadataOptions) checkKeys(tags map[string]string) {
-	if m.Tags != "enabled" {
-		return
-	}
-	for k := range tags {
-		if !metadataKey.MatchString(k) || k == "." || k == ".." || k == "_index" {
-			refuse("InvalidParameterValue", "'%s' is not a valid tag key while tags in instance metadata are enabled.", k)
-		}
 	}
 }
 

@@ -6,15 +6,6 @@ import (
 	"time"
 )
 
-type spotRequest struct {
-	id, kind, interruption, price string
-	validUntil                    time.Time
-	tags                          map[string]string
-	cancelled                     bool
-	launch                        request
-	instance                      *instance
-}
-
 // readSpot returns a launch's Spot request, or nil for On-Demand.
 func readSpot(q request, i *instance, tags map[string]string) *spotRequest {
 	if !q.mentions("InstanceMarketOptions") {
@@ -51,21 +42,6 @@ func readSpot(q request, i *instance, tags map[string]string) *spotRequest {
 	return s
 }
 
-// refulfil launches another instance for a persistent request that was not
-// cancelled before its instance was terminated. If the launch is refused, the
-// request stays open.
-func (c *Cloud) refulfil(s *spotRequest) {
-	if s == nil || s.kind != "persistent" || s.cancelled || !s.validUntil.IsZero() && c.due(s.validUntil) {
-		return
-	}
-	try(func() {
-		i := c.launch(s.launch, c.newID("r"))
-		delete(c.spotRequests, i.spot.id)
-		i.spot, s.instance = s, i
-		c.publish(i, c.now)
-	})
-}
-
 func (s *spotRequest) state() string {
 	switch {
 	case s.cancelled:
@@ -88,14 +64,6 @@ func (s *spotRequest) status() string {
 		return "instance-terminated-by-user"
 	}
 	return choose(s.cancelled, "request-canceled-and-instance-running", "fulfilled")
-}
-
-func (c *Cloud) spotRequest(id string) *spotRequest {
-	s := c.spotRequests[id]
-	if s == nil {
-		refuse("InvalidSpotInstanceRequestID.NotFound", "The spot instance request ID '%s' does not exist", id)
-	}
-	return s
 }
 
 func (c *Cloud) describeSpotRequests(q request) markup {

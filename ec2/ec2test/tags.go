@@ -2,6 +2,7 @@ package ec2test
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -153,4 +154,18 @@ func (c *Cloud) describeTags(q request) markup {
 			return join(text("resourceType", t.kind), text("resourceId", t.id), text("key", t.key), text("value", t.value))
 		},
 	}.reply(q, all)
+}
+
+var metadataKey = regexp.MustCompile(`^[0-9a-zA-Z+\-=.,_:@]+$`)
+
+// checkKeys refuses tags that the metadata service is to serve and cannot.
+func (m MetadataOptions) checkKeys(tags map[string]string) {
+	if m.Tags != "enabled" {
+		return
+	}
+	for k := range tags {
+		if !metadataKey.MatchString(k) || k == "." || k == ".." || k == "_index" {
+			refuse("InvalidParameterValue", "'%s' is not a valid tag key while tags in instance metadata are enabled.", k)
+		}
+	}
 }

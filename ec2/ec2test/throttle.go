@@ -2,14 +2,7 @@ package ec2test
 
 import (
 	"strings"
-	"time"
 )
-
-// A bucket counts the tokens taken and not yet refilled, so it starts full.
-type bucket struct {
-	taken float64
-	at    time.Time
-}
 
 type draw struct {
 	bucket               string

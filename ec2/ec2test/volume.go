@@ -4,37 +4,9 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 )
-
-// A Volume is an EBS volume.
-type Volume struct {
-	ID                  string
-	Device              string
-	Type                string
-	Size                int // GiB
-	IOPS                int // for gp2, the baseline that its size gives
-	Throughput          int // MiB/s
-	Encrypted           bool
-	KMSKey              string // an ARN
-	SnapshotID          string
-	DeleteOnTermination bool
-	Tags                map[string]string
-
-	// Modification is the state of the latest change: "modifying",
-	// "optimizing" or "completed", or empty if there was none. The other
-	// fields take their new values at "optimizing".
-	Modification string
-}
-
-type volume struct {
-	Volume
-	zone                  string
-	createdAt, attachedAt time.Time
-	instance              *instance
-	modifications         []modification
-}
 
 // volumeTypes holds the limits of each type. Those with no highest IOPS take none.
 var volumeTypes = map[string]struct{ minSize, maxSize, minIOPS, maxIOPS, iopsPerGiB int }{
@@ -136,14 +108,6 @@ func checkBootable(kind string) {
 	if kind == "st1" || kind == "sc1" {
 		refuse("InvalidParameterCombination", "A %s volume cannot be a boot volume.", kind)
 	}
-}
-
-func (c *Cloud) volume(id string) *volume {
-	v := c.volumes[checkID(id, "vol", "InvalidVolumeID")]
-	if v == nil {
-		refuse("InvalidVolume.NotFound", "The volume '%s' does not exist.", id)
-	}
-	return v
 }
 
 func (c *Cloud) addVolume(v *volume, zone string, tags map[string]string) {
@@ -257,4 +221,24 @@ func (c *Cloud) describeVolumes(q request) markup {
 		},
 		tags: func(v *volume) map[string]string { return v.Tags },
 	}.reply(q, selected(q.list("VolumeId"), c.volumes, c.volume))
+}
+
+var virtualName = regexp.MustCompile(`^ephemeral\d+$`)
+
+// readMappings returns the block device mappings under name, checked for what
+// EC2 and Auto Scaling both demand.
+func readMappings(q request, name string) []request {
+	mappings, seen := q.each(name), map[string]bool{}
+	for _, m := range mappings {
+		device := m.required("DeviceName")
+		if seen[device] {
+			refuse(q.code("InvalidBlockDeviceMapping"), "The device '%s' is used in more than one block-device mapping", device)
+		}
+		seen[device] = true
+		if m.has("VirtualName") && !virtualName.MatchString(m.get("VirtualName")) {
+			refuse(q.code("InvalidBlockDeviceMapping"), "Invalid virtual name %s", strconv.Quote(m.get("VirtualName")))
+		}
+		m.exclusive("Ebs", "VirtualName")
+	}
+	return mappings
 }

@@ -3,8 +3,6 @@ package gcetest
 import (
 	"encoding/base64"
 	"encoding/binary"
-	"encoding/json"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -39,30 +37,6 @@ type Options struct {
 	// Before runs when a request arrives, and After when it has been served but
 	// its reply is not yet sent. They may block, and may call the Cloud.
 	Before, After func(Call)
-}
-
-// A Call is one request.
-type Call struct {
-	Action  string     // such as "instances.setMachineType"; "unknown" if not served
-	Name    string     // the instance, disk or other resource in the path, if any
-	Params  url.Values // the query
-	Body    string     // the JSON sent, if any
-	Mutates bool       // whether the method is a write, whatever came of it
-	Time    time.Time
-
-	// Code is empty unless the call failed. It is then the error's reason, such
-	// as "conditionNotMet", or the code in its operation once that is done, such
-	// as "ZONE_RESOURCE_POOL_EXHAUSTED". A lost reply is not a failure.
-	Code string
-
-	// Repeated reports that the call was ignored for repeating a requestId.
-	Repeated bool
-}
-
-// A Transition records that an instance reached a status.
-type Transition struct {
-	Status string
-	Time   time.Time // when it happened, however much later it was noticed
 }
 
 // A Cloud is a fake Compute Engine. It is an [net/http.Handler], and safe for
@@ -105,96 +79,6 @@ func New(opts Options) *Cloud {
 		requests:   map[requestKey]*compute.Operation{},
 		usage:      map[quotaKey]quotaUse{},
 	}
-}
-
-// Calls returns the requests served since the last [Cloud.ResetCalls], in order.
-func (c *Cloud) Calls() []Call {
-	c.enter()
-	defer c.mu.Unlock()
-	calls := make([]Call, len(c.calls))
-	for i, call := range c.calls {
-		calls[i] = *call
-	}
-	return calls
-}
-
-// ResetCalls empties the log of calls.
-func (c *Cloud) ResetCalls() {
-	c.enter()
-	defer c.mu.Unlock()
-	c.calls = nil
-}
-
-// Instance returns a copy of what instances.get would, or nil, without making a
-// call. A name that is in use twice must be given as a path,
-// "projects/P/zones/Z/instances/NAME"; Instance panics otherwise.
-func (c *Cloud) Instance(name string) *compute.Instance {
-	c.enter()
-	defer c.mu.Unlock()
-	vm := byName(c.instances, name)
-	if vm == nil {
-		return nil
-	}
-	return decodeOwn[compute.Instance](c.instanceJSON(vm))
-}
-
-// Disk is like [Cloud.Instance] for a disk.
-func (c *Cloud) Disk(name string) *compute.Disk {
-	c.enter()
-	defer c.mu.Unlock()
-	disk := byName(c.disks, name)
-	if disk == nil {
-		return nil
-	}
-	return decodeOwn[compute.Disk](encode(c.diskView(disk)))
-}
-
-// Transitions returns each status the named instance has had, oldest first. A
-// stop shows as STOPPING, then TERMINATED; a start as STAGING, then RUNNING.
-func (c *Cloud) Transitions(name string) []Transition {
-	c.enter()
-	defer c.mu.Unlock()
-	vm := byName(c.instances, name)
-	if vm == nil {
-		return nil
-	}
-	return slices.Clone(vm.transitions)
-}
-
-// SetStatus puts the named instance in a status that no call leads to, such as
-// REPAIRING or STOPPED. After d it returns to the status it had; if d is zero it
-// stays. SetStatus panics if there is no such instance.
-func (c *Cloud) SetStatus(name, status string, d time.Duration) {
-	c.enter()
-	defer c.mu.Unlock()
-	vm := byName(c.instances, name)
-	if vm == nil {
-		panic("gcetest: SetStatus: no instance " + name)
-	}
-	was := vm.spec.Status
-	c.setStatus(vm, status)
-	if d > 0 {
-		c.occupy(vm, d, func() { c.setStatus(vm, was) })
-	}
-}
-
-// SetSoldOut says whether every zone has run out of a machine type. If so, the
-// operation of an insert, start, resume or update that needs one ends with
-// ZONE_RESOURCE_POOL_EXHAUSTED.
-func (c *Cloud) SetSoldOut(machineType string, soldOut bool) {
-	c.enter()
-	defer c.mu.Unlock()
-	if t := findMachineType(machineType); t != nil {
-		machineType = t.name
-	}
-	c.soldOut[machineType] = soldOut
-	c.revision++
-}
-
-// An event is work that falls due.
-type event struct {
-	at time.Time
-	do func()
 }
 
 // enter takes the lock and runs the events that are due, each at its own time.
@@ -250,46 +134,8 @@ func byName[T any](resources map[string]*T, name string) *T {
 	return found
 }
 
-// encode marshals one of the API's structs, which cannot fail.
-func encode(v json.Marshaler) []byte {
-	data, err := v.MarshalJSON()
-	if err != nil {
-		panic(err)
-	}
-	return data
-}
-
-// decodeOwn reads back what encode wrote.
-func decodeOwn[T any](data []byte) *T {
-	v := new(T)
-	if err := json.Unmarshal(data, v); err != nil {
-		panic(err)
-	}
-	return v
-}
-
-// copyOf returns a shallow copy of *p, or a zero value if p is nil.
-func copyOf[T any](p *T) *T {
-	v := new(T)
-	if p != nil {
-		*v = *p
-	}
-	return v
-}
-
-// copyEach returns shallow copies of a list's elements. Like the API, it skips
-// nulls: the Google provider sends them.
-func copyEach[T any](list []*T) []*T {
-	var copies []*T
-	for _, p := range list {
-		if p != nil {
-			copies = append(copies, copyOf(p))
-		}
-	}
-	return copies
-}
-
-// same reports whether a and b look alike on the wire. Nil is like empty.
-func same[T json.Marshaler](a, b *T) bool {
-	return a == b || string(encode(*copyOf(a))) == string(encode(*copyOf(b)))
+// touch notes a change to vm.
+func (c *Cloud) touch(vm *instance) {
+	vm.spec.Fingerprint, vm.json = c.newFingerprint(), nil
+	c.revision++
 }

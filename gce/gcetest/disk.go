@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -272,6 +273,26 @@ func updateDisk(r *request, disk *compute.Disk) *failure {
 		default:
 			return invalid("updateMask", field, "The field cannot be updated.")
 		}
+	}
+	return nil
+}
+
+func isLocalSSD(d *compute.AttachedDisk) bool { return d.Type == "SCRATCH" }
+
+func checkKey(disk string, stored, given *compute.CustomerEncryptionKey) *failure {
+	if stored == nil || stored.Sha256 == "" {
+		return nil
+	}
+	given, f := storedKey(given)
+	switch {
+	case f != nil:
+		return f
+	case given == nil:
+		return fail(http.StatusBadRequest, "resourceIsEncryptedWithCustomerEncryptionKey",
+			"The resource '%s' is protected with a customer supplied encryption key, but none was provided.", pathOf(disk))
+	case given.Sha256 != stored.Sha256:
+		return fail(http.StatusBadRequest, "customerEncryptionKeyIsIncorrect",
+			"The encryption key provided for '%s' does not match the key that it was encrypted with.", pathOf(disk))
 	}
 	return nil
 }

@@ -2,55 +2,10 @@ package gcetest
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"slices"
 	"time"
 )
-
-// A Mode says how a [Fault] strikes.
-type Mode int
-
-const (
-	// Refuse answers with the error at once, and changes nothing.
-	Refuse Mode = iota
-	// FailOperation accepts a valid write, changes nothing, and puts the error
-	// in the operation. It passes over reads.
-	FailOperation
-	// LoseReply serves the call, then drops the connection or, if the fault has
-	// a Status, answers with the error.
-	LoseReply
-)
-
-// A Fault makes calls fail.
-type Fault struct {
-	Action string          // such as "instances.start"; empty matches all
-	Match  func(Call) bool // if not nil, narrows the match; it may call the Cloud
-	Count  int             // how many calls fail; zero means all that match
-	Mode   Mode
-
-	Status  int    // the HTTP status; the default is 400
-	Code    string // the error's reason, or the code in the operation; the default suits Status
-	Message string
-}
-
-// Inject adds a fault. Of those that match a call, the oldest strikes. Inject
-// panics if the fault names an action that the Cloud does not serve.
-func (c *Cloud) Inject(f Fault) {
-	if f.Action != "" && !serves(f.Action) {
-		panic(fmt.Sprintf("gcetest: Inject: no action %q; write it like \"instances.setMachineType\"", f.Action))
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.faults = append(c.faults, &f)
-}
-
-// ClearFaults removes every fault that is left.
-func (c *Cloud) ClearFaults() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.faults = nil
-}
 
 // takeFault returns the fault that strikes call, if any, and counts it. It must
 // be called without the lock.
@@ -103,13 +58,6 @@ func (f *Fault) failure() *failure {
 		code:    f.Code,
 		message: cmp.Or(f.Message, "Injected fault."),
 	}
-}
-
-type quotaKey struct{ project, group string }
-
-type quotaUse struct {
-	minute time.Time
-	calls  int
 }
 
 // charge counts r against its rate quota.

@@ -62,12 +62,6 @@ var cosImages = map[string]string{
 	"cos-arm64-stable": "cos-arm64-stable-121-18867-90-62",
 }
 
-type addedImage struct {
-	project string
-	image   *compute.Image
-	removed bool
-}
-
 // AddImage adds an image to a project, as the newest of its family. Only Name is
 // needed: the defaults suit a current Linux image of 10 GB, which is for Arm if
 // "arm64" is in its name.
@@ -205,4 +199,8 @@ func getImage(c *Cloud, r *request) (json.Marshaler, *failure) {
 
 func getImageFromFamily(c *Cloud, r *request) (json.Marshaler, *failure) {
 	return c.resolveImage(r.place, "family", "global/images/family/"+r.Name)
+}
+
+func hasFeature(features []*compute.GuestOsFeature, name string) bool {
+	return slices.ContainsFunc(features, func(f *compute.GuestOsFeature) bool { return f != nil && f.Type == name })
 }

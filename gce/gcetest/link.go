@@ -2,11 +2,8 @@ package gcetest
 
 import (
 	"cmp"
-	"encoding/json"
 	"regexp"
 	"strings"
-
-	"google.golang.org/api/compute/v1"
 )
 
 const (
@@ -81,24 +78,3 @@ func (p place) parseRef(field, url, scope, collection string) (ref, *failure) {
 func pathOf(link string) string { return strings.TrimPrefix(link, base) }
 
 func nameOf(link string) string { return link[strings.LastIndexByte(link, '/')+1:] }
-
-func getProject(_ *Cloud, r *request) (json.Marshaler, *failure) {
-	return &compute.Project{
-		Kind:                  "compute#project",
-		Id:                    projectNumber,
-		Name:                  r.project,
-		SelfLink:              base + "projects/" + r.project,
-		DefaultServiceAccount: defaultAccount,
-	}, nil
-}
-
-func getZone(_ *Cloud, r *request) (json.Marshaler, *failure) {
-	return &compute.Zone{
-		Kind:                  "compute#zone",
-		Name:                  r.zone,
-		Status:                "UP",
-		SelfLink:              base + r.zonePath(),
-		Region:                base + "projects/" + r.project + "/" + r.inRegion(),
-		AvailableCpuPlatforms: platforms,
-	}, nil
-}

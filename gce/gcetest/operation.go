@@ -8,20 +8,7 @@ import (
 	"google.golang.org/api/compute/v1"
 )
 
-// work is a write that has passed its checks. It has either commit or run.
-type work struct {
-	target   string // a path
-	targetID uint64
-
-	// commit makes a change that shows all at once, after OperationTime.
-	commit func() *failure
-	// run begins a change that takes its own time, and calls done at its end.
-	run func(done func(*failure))
-}
-
 func nothing() *failure { return nil }
-
-type requestKey struct{ project, action, target, id string }
 
 var uuidPattern = regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
 

@@ -1,22 +1,5 @@
 package gcetest
 
-import (
-	"encoding/json"
-	"strings"
-)
-
-// A route is one method of the API. It either reads or writes.
-type route struct {
-	action string
-	read   reader
-	write  writer
-}
-
-type reader func(*Cloud, *request) (json.Marshaler, *failure)
-
-// A writer checks a request and returns the work it asks for, not yet begun.
-type writer func(*Cloud, *request) (work, *failure)
-
 // routes maps an HTTP method and the path below a project to a route.
 var routes = func() map[string]route {
 	const (
@@ -92,10 +75,4 @@ func serves(action string) bool {
 		}
 	}
 	return false
-}
-
-// method returns "stop" for "instances.stop".
-func (r *request) method() string {
-	_, method, _ := strings.Cut(r.Action, ".")
-	return method
 }

@@ -150,10 +150,6 @@ func bootsWith(spec *compute.Instance, feature string) bool {
 	return len(spec.Disks) == 0 || !spec.Disks[0].Boot || hasFeature(spec.Disks[0].GuestOsFeatures, feature)
 }
 
-func hasFeature(features []*compute.GuestOsFeature, name string) bool {
-	return slices.ContainsFunc(features, func(f *compute.GuestOsFeature) bool { return f != nil && f.Type == name })
-}
-
 // checkNodeCPUs runs only when a machine is placed on a host, since no order of
 // two calls could keep the rule through every resize.
 func checkNodeCPUs(spec *compute.Instance) *failure {

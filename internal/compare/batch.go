@@ -7,24 +7,10 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 )
-
-// A scenario is one change to one resource, in words that both providers take.
-type scenario struct {
-	kind          *kind
-	title         string
-	same          string // the part of the config that does not change
-	before, after string
-
-	// prepare, if not nil, acts on the cloud between the creation and the plan.
-	prepare func(ctx context.Context, c *cloud, id string) error
-
-	// want is what the cloud holds once the change is made. These attributes
-	// are also the ones checked in the state.
-	want attributes
-}
 
 // A trial is a scenario under one provider.
 type trial struct {
@@ -224,4 +210,28 @@ func (b *batch) planAgain(ctx context.Context) error {
 		t.nextPlan = replies[t.name].planned()
 	}
 	return nil
+}
+
+// options are the command's flags.
+type options struct {
+	cli                  string
+	aws, google, inplace string // directories of the providers' executables
+	stopTime, startTime  time.Duration
+	only                 *regexp.Regexp
+	verbose              bool
+}
+
+// A scenario is one change to one resource, in words that both providers take.
+type scenario struct {
+	kind          *kind
+	title         string
+	same          string // the part of the config that does not change
+	before, after string
+
+	// prepare, if not nil, acts on the cloud between the creation and the plan.
+	prepare func(ctx context.Context, c *cloud, id string) error
+
+	// want is what the cloud holds once the change is made. These attributes
+	// are also the ones checked in the state.
+	want attributes
 }

@@ -16,15 +16,6 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// options are the command's flags.
-type options struct {
-	cli                  string
-	aws, google, inplace string // directories of the providers' executables
-	stopTime, startTime  time.Duration
-	only                 *regexp.Regexp
-	verbose              bool
-}
-
 func main() {
 	log.SetFlags(log.Ltime)
 	opts := options{only: regexp.MustCompile("")}

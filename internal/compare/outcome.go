@@ -109,3 +109,9 @@ func (c criterion) winner(r *row) string {
 	}
 	return ""
 }
+
+// A row is a scenario with the outcome under each provider.
+type row struct {
+	scenario
+	real, ours outcome
+}

@@ -7,12 +7,6 @@ import (
 	"time"
 )
 
-// A row is a scenario with the outcome under each provider.
-type row struct {
-	scenario
-	real, ours outcome
-}
-
 // verdict returns who had the better result, if either did, and the reason. With
 // equal results, the reason says who was quicker.
 func (r *row) verdict() (winner, reason string) {

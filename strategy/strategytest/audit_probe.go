@@ -1,97 +1,13 @@
 package strategytest
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
-
-	"github.com/inplace/inplace/internal/engine"
-	"github.com/inplace/inplace/strategy"
 )
-
-// A trial is one planned change of a target.
-type trial struct {
-	pair
-	state, config cty.Value
-	action        engine.Action
-	// shown says that the plan changes the target, and hidden that it does
-	// not. Neither holds if the plan failed.
-	shown, hidden bool
-	// stateOnly says that a table prices the change as None.
-	stateOnly bool
-	// others has the other top-level attributes that the plan changes.
-	others []string
-	// unknowns counts the unknown values that are planned in and around it.
-	unknowns int
-	err      error
-}
-
-// try plans a change of the target, from the state that its old value leaves.
-func (s *subject) try(w without, t target, p pair, crowded bool) trial {
-	tr := trial{pair: p, config: s.config(t, p.after, crowded)}
-	if p.before.Type() != cty.NilType {
-		if tr.state, tr.err = s.create(w, s.config(t, p.before, crowded)); tr.err != nil {
-			return tr
-		}
-	}
-	var priced pricing
-	ctx := priced.watch(context.Background())
-	var plan engine.Plan
-	if plan, tr.err = s.plan(ctx, w, tr.state, tr.config); tr.err != nil {
-		return tr
-	}
-	tr.action, tr.shown = plan.Action, plan.Action == engine.Replace
-	tr.stateOnly = priced.decided && priced.action == strategy.None
-	for _, path := range plan.Changed {
-		if top, _, _ := strings.Cut(path, "."); top == t[0].name {
-			tr.shown = true
-		} else {
-			tr.others = append(tr.others, top)
-		}
-	}
-	tr.hidden = !tr.shown
-	tr.unknowns = unknowns(plan.Get(t[0].name))
-	return tr
-}
-
-func unknowns(v cty.Value) (n int) {
-	if !v.IsKnown() {
-		return 1
-	}
-	if !v.IsWhollyKnown() {
-		for it := v.ElementIterator(); it.Next(); {
-			_, e := it.Element()
-			n += unknowns(e)
-		}
-	}
-	return n
-}
-
-// tryOffline is try for the resource as written, or without its CustomizeDiff
-// if that cannot run here.
-func (s *subject) tryOffline(t target, p pair, crowded bool) trial {
-	tr := s.try(asWritten, t, p, crowded)
-	if errors.Is(tr.err, errCustomizeDiff) {
-		return s.try(noCustomizeDiff, t, p, crowded)
-	}
-	return tr
-}
-
-func (s *subject) report(class Class, t target, tr trial, consequence, fix string) {
-	s.findings = append(s.findings, Finding{
-		Class: class, Attribute: s.name + "." + t.String(), Consequence: consequence, Fix: fix,
-		State: render(s.schema, tr.state), Config: render(s.schema, tr.config),
-	})
-}
-
-const suppressLess = "suppress only values that mean the same, for example with package diffsuppress"
-
-func hasSuppressor(a *schema.Schema) bool { return a.DiffSuppressFunc != nil }
 
 // probe runs the checks that the target's schema gives a reason for.
 func (s *subject) probe(t target) {
@@ -230,17 +146,6 @@ func (s *subject) probeSuppressor(t target, values []cty.Value) {
 			"a value that is known only after apply is left out of the plan, so the apply skips the change or fails with an inconsistent plan",
 			"return false unless the value is known in d.GetRawConfig(), as package diffsuppress does")
 	}
-}
-
-// owns reports whether a flat key such as "disk.0.size" is in the target.
-func (t target) owns(key string) bool {
-	steps := strings.Split(key, ".")
-	for i, step := range t {
-		if 2*i >= len(steps) || steps[2*i] != step.name {
-			return false
-		}
-	}
-	return !isBlock(t.leaf()) || len(steps) <= 2*len(t) || !hasSuppressor(children(t.leaf())[steps[2*len(t)]])
 }
 
 // probeHash compares what a suppressor in a set does with what it would do in

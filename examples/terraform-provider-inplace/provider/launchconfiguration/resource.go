@@ -5,24 +5,12 @@ import (
 	"context"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
-	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/inplace/inplace/launchconfig"
 	"github.com/inplace/inplace/strategy"
 )
-
-// Meta is what the resource needs of the provider.
-type Meta interface {
-	AutoScaling() *autoscaling.Client
-	EC2() *ec2.Client
-	MaxAction() strategy.Action
-}
-
-// names is empty because the schema keeps those of aws_launch_configuration.
-var names launchconfig.Names
 
 // Resource returns the resource. It has no ForceNew flag and no Update: the
 // table decides what replaces.
