@@ -8,8 +8,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
-	"github.com/hashicorp/go-cty/cty"
 
+	"github.com/inplace/inplace/internal/rules"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -35,17 +35,13 @@ func exactly(named []string) addresses {
 }
 
 func (a addresses) satisfy(want addresses) bool {
-	return a.count == want.count && len(without(want.named, a.named)) == 0
-}
-
-func without(all, some []string) []string {
-	return slices.DeleteFunc(slices.Clone(all), func(s string) bool { return slices.Contains(some, s) })
+	return a.count == want.count && len(rules.Without(want.named, a.named)) == 0
 }
 
 func secondaryIPsOf(in *types.Instance) (ips []string) {
 	for _, a := range primary(in).PrivateIpAddresses {
-		if !val(a.Primary) {
-			ips = append(ips, val(a.PrivateIpAddress))
+		if !orZero(a.Primary) {
+			ips = append(ips, orZero(a.PrivateIpAddress))
 		}
 	}
 	return ips
@@ -54,10 +50,10 @@ func secondaryIPsOf(in *types.Instance) (ips []string) {
 // ipv6Of lists the primary address first, if there is one.
 func ipv6Of(in *types.Instance) (ips []string) {
 	for _, a := range primary(in).Ipv6Addresses {
-		if val(a.IsPrimaryIpv6) {
-			ips = slices.Insert(ips, 0, val(a.Ipv6Address))
+		if orZero(a.IsPrimaryIpv6) {
+			ips = slices.Insert(ips, 0, orZero(a.Ipv6Address))
 		} else {
-			ips = append(ips, val(a.Ipv6Address))
+			ips = append(ips, orZero(a.Ipv6Address))
 		}
 	}
 	return ips
@@ -70,13 +66,13 @@ func (i *Instance) primaryInterface(ctx context.Context) (types.NetworkInterface
 	if err != nil {
 		return types.NetworkInterface{}, err
 	}
-	out, err := call(ctx, i.API.DescribeNetworkInterfaces, &sdk.DescribeNetworkInterfacesInput{NetworkInterfaceIds: []string{val(id)}})
-	return first(val(out).NetworkInterfaces), err
+	out, err := call(ctx, i.API.DescribeNetworkInterfaces, &sdk.DescribeNetworkInterfacesInput{NetworkInterfaceIds: []string{orZero(id)}})
+	return first(orZero(out).NetworkInterfaces), err
 }
 
 var secondaryIPs = setting[addresses]{
-	several: always[addresses],
-	read:    described(func(in *types.Instance) addresses { return exactly(secondaryIPsOf(in)) }),
+	inParts: always[addresses],
+	read:    fromDescription(func(in *types.Instance) addresses { return exactly(secondaryIPsOf(in)) }),
 	want: func(cs strategy.Changes, _ addresses) addresses {
 		return exactly(strategy.As[[]string](cs.At("secondary_private_ips").New))
 	},
@@ -88,11 +84,11 @@ var secondaryIPs = setting[addresses]{
 		}
 		var held []string
 		for _, a := range nic.PrivateIpAddresses {
-			if !val(a.Primary) {
-				held = append(held, val(a.PrivateIpAddress))
+			if !orZero(a.Primary) {
+				held = append(held, orZero(a.PrivateIpAddress))
 			}
 		}
-		extra, missing := without(held, to.named), without(to.named, held)
+		extra, missing := rules.Without(held, to.named), rules.Without(to.named, held)
 		return inOrder(
 			when(len(extra) > 0, func() error {
 				return send(ctx, i.API.UnassignPrivateIpAddresses, &sdk.UnassignPrivateIpAddressesInput{NetworkInterfaceId: nic.NetworkInterfaceId, PrivateIpAddresses: extra})
@@ -105,8 +101,8 @@ var secondaryIPs = setting[addresses]{
 }
 
 var ipv6Addresses = setting[addresses]{
-	several: always[addresses],
-	read:    described(func(in *types.Instance) addresses { return exactly(ipv6Of(in)) }),
+	inParts: always[addresses],
+	read:    fromDescription(func(in *types.Instance) addresses { return exactly(ipv6Of(in)) }),
 	want:    func(cs strategy.Changes, now addresses) addresses { return wantedIPv6(cs.At, now.named) },
 	holds:   addresses.satisfy,
 	write: func(ctx context.Context, i *Instance, _, to addresses) error {
@@ -116,9 +112,10 @@ var ipv6Addresses = setting[addresses]{
 		}
 		var held []string
 		for _, a := range nic.Ipv6Addresses {
-			held = append(held, val(a.Ipv6Address))
+			held = append(held, orZero(a.Ipv6Address))
 		}
-		extra, missing, unnamed := without(held, to.named), without(to.named, held), to.count-len(to.named)
+		extra, missing := rules.Without(held, to.named), rules.Without(to.named, held)
+		unnamed := to.count - len(to.named)
 		return inOrder(
 			when(len(extra) > 0, func() error {
 				return send(ctx, i.API.UnassignIpv6Addresses, &sdk.UnassignIpv6AddressesInput{NetworkInterfaceId: nic.NetworkInterfaceId, Ipv6Addresses: extra})
@@ -129,7 +126,8 @@ var ipv6Addresses = setting[addresses]{
 			when(unnamed > 0, func() error {
 				// Sent again after a lost reply, this would assign twice as many.
 				once := func(o *sdk.Options) { o.Retryer = aws.NopRetryer{} }
-				return send(ctx, i.API.AssignIpv6Addresses, &sdk.AssignIpv6AddressesInput{NetworkInterfaceId: nic.NetworkInterfaceId, Ipv6AddressCount: aws.Int32(int32(unnamed))}, once)
+				in := &sdk.AssignIpv6AddressesInput{NetworkInterfaceId: nic.NetworkInterfaceId, Ipv6AddressCount: aws.Int32(int32(unnamed))}
+				return send(ctx, i.API.AssignIpv6Addresses, in, once)
 			}),
 		)
 	},
@@ -138,7 +136,7 @@ var ipv6Addresses = setting[addresses]{
 // wantedIPv6 keeps the first of the addresses held when only their count changes.
 func wantedIPv6(at func(string) strategy.Change, held []string) addresses {
 	list, count := at("ipv6_addresses"), at("ipv6_address_count")
-	if list.Changed() && (!count.Changed() || count.Config().IsNull() || length(list.New) > 0) {
+	if list.Changed() && (!count.Changed() || count.Config().IsNull() || rules.Length(list.New) > 0) {
 		return exactly(strategy.As[[]string](list.New))
 	}
 	n := max(strategy.As[int](count.New), 0)
@@ -146,27 +144,20 @@ func wantedIPv6(at func(string) strategy.Change, held []string) addresses {
 }
 
 func moreIPv6(cs strategy.Changes) bool {
-	had := max(length(cs.At("ipv6_addresses").Old), strategy.As[int](cs.At("ipv6_address_count").Old))
+	had := max(rules.Length(cs.At("ipv6_addresses").Old), strategy.As[int](cs.At("ipv6_address_count").Old))
 	return wantedIPv6(cs.At, nil).count >= had
 }
 
 func hasPrimaryIPv6(in *types.Instance) bool {
-	return slices.ContainsFunc(primary(in).Ipv6Addresses, func(a types.InstanceIpv6Address) bool { return val(a.IsPrimaryIpv6) })
+	return slices.ContainsFunc(primary(in).Ipv6Addresses, func(a types.InstanceIpv6Address) bool { return orZero(a.IsPrimaryIpv6) })
 }
 
 var primaryIPv6 = setting[bool]{
-	read: described(hasPrimaryIPv6),
+	read: fromDescription(hasPrimaryIPv6),
 	want: planned[bool]("enable_primary_ipv6"),
 	write: func(ctx context.Context, i *Instance, _, to bool) error {
 		return i.modifyPrimary(ctx, sdk.ModifyNetworkInterfaceAttributeInput{EnablePrimaryIpv6: &to})
 	},
 }
 
-func length(v cty.Value) int {
-	if v.IsNull() || !v.IsKnown() {
-		return 0
-	}
-	return v.LengthInt()
-}
-
-func lengthens(c strategy.Change) bool { return length(c.New) >= length(c.Old) }
+func lengthens(c strategy.Change) bool { return rules.Length(c.New) >= rules.Length(c.Old) }

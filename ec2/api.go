@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/smithy-go"
 
@@ -90,8 +93,8 @@ func send[In, Out any](ctx context.Context, op operation[In, Out], in *In, optio
 	return err
 }
 
-// outwait repeats f, for lagLimit at most, while its error is one that lag explains.
-func outwait(ctx context.Context, lagging func(error) bool, f func() error) error {
+// retryWhileLagging repeats f, for lagLimit at most, while its error is one that lag explains.
+func retryWhileLagging(ctx context.Context, lagging func(error) bool, f func() error) error {
 	return strategy.Wait(ctx, func(context.Context) (bool, error) {
 		err := f()
 		if lagging(err) {
@@ -134,8 +137,8 @@ func refused(err error) bool {
 	return errors.As(err, &reply) && reply.HTTPStatusCode()/100 == 4
 }
 
-// val returns what p points to, or zero.
-func val[T any](p *T) (v T) {
+// orZero returns what p points to, or zero.
+func orZero[T any](p *T) (v T) {
 	if p != nil {
 		v = *p
 	}
@@ -149,3 +152,35 @@ func first[T any](s []T) (v T) {
 	}
 	return v
 }
+
+// inOrder makes calls until one fails, skipping those that are nil.
+func inOrder(calls ...func() error) error {
+	for _, f := range calls {
+		if f == nil {
+			continue
+		}
+		if err := f(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// when returns f for [inOrder], or nil if it is not needed.
+func when(needed bool, f func() error) func() error {
+	if !needed {
+		return nil
+	}
+	return f
+}
+
+// filter matches exactly the given values.
+func filter(name string, values ...string) types.Filter {
+	f := types.Filter{Name: aws.String(name)}
+	for _, v := range values {
+		f.Values = append(f.Values, wildcards.Replace(v))
+	}
+	return f
+}
+
+var wildcards = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`)

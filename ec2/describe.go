@@ -48,34 +48,45 @@ func (i *Instance) Describe(ctx context.Context) (*Description, error) {
 		Profile: profileOf(in), SecondaryIPs: secondaryIPsOf(in), IPv6Addresses: ipv6Of(in),
 		Monitored: monitored(in), PrimaryIPv6: hasPrimaryIPv6(in), AssignsPublicIP: assignsPublicIP(in),
 	}
-	err = inOrder(
-		func() (err error) { d.StopProtection, err = stopProtection.read(ctx, i); return err },
-		func() (err error) { d.TerminationProtection, err = terminationProtection.read(ctx, i); return err },
-		func() (err error) { d.ShutdownBehavior, err = shutdownBehavior.read(ctx, i); return err },
-		func() (err error) { d.CPUCredits, err = i.credits(ctx, in); return err },
-		func() error {
-			data, err := userData.read(ctx, i)
-			d.UserData = []byte(data)
-			return err
-		},
-		func() error {
-			t, err := i.typeInfo(ctx, string(in.InstanceType))
-			d.AlwaysEBSOptimized = ebsSupport(t) == types.EbsOptimizedSupportDefault
-			return err
-		},
-		func() error {
-			disks, err := i.disks(ctx)
-			for device, disk := range disks {
-				d.Volumes[device] = disk.Volume
-			}
-			return err
-		},
-		func() (err error) { d.SpotRequest, err = i.spotRequest(ctx, in); return err },
-	)
-	if err != nil {
+	if err := i.describeSettings(ctx, d); err != nil {
 		return nil, err
 	}
 	return d, nil
+}
+
+// describeSettings fills in what DescribeInstances does not tell.
+func (i *Instance) describeSettings(ctx context.Context, d *Description) (err error) {
+	if d.StopProtection, err = stopProtection.read(ctx, i); err != nil {
+		return err
+	}
+	if d.TerminationProtection, err = terminationProtection.read(ctx, i); err != nil {
+		return err
+	}
+	if d.ShutdownBehavior, err = shutdownBehavior.read(ctx, i); err != nil {
+		return err
+	}
+	if d.CPUCredits, err = i.credits(ctx, &d.Instance); err != nil {
+		return err
+	}
+	data, err := userData.read(ctx, i)
+	if err != nil {
+		return err
+	}
+	d.UserData = []byte(data)
+	instanceType, err := i.typeInfo(ctx, string(d.InstanceType))
+	if err != nil {
+		return err
+	}
+	d.AlwaysEBSOptimized = ebsSupport(instanceType) == types.EbsOptimizedSupportDefault
+	disks, err := i.disks(ctx)
+	if err != nil {
+		return err
+	}
+	for device, disk := range disks {
+		d.Volumes[device] = disk.Volume
+	}
+	d.SpotRequest, err = i.spotRequest(ctx, &d.Instance)
+	return err
 }
 
 func (i *Instance) spotRequest(ctx context.Context, in *types.Instance) (*types.SpotInstanceRequest, error) {
@@ -85,7 +96,7 @@ func (i *Instance) spotRequest(ctx context.Context, in *types.Instance) (*types.
 	out, err := call(ctx, i.API.DescribeSpotInstanceRequests, &sdk.DescribeSpotInstanceRequestsInput{
 		Filters: []types.Filter{filter("spot-instance-request-id", *in.SpotInstanceRequestId)},
 	})
-	if len(val(out).SpotInstanceRequests) == 0 {
+	if len(orZero(out).SpotInstanceRequests) == 0 {
 		return nil, err
 	}
 	return &out.SpotInstanceRequests[0], nil

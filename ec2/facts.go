@@ -9,24 +9,14 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/inplace/inplace/internal/ebs"
+	"github.com/inplace/inplace/internal/rules"
 	"github.com/inplace/inplace/strategy"
 )
 
 // A fact is a question about a change that the API answers. All the facts of one
 // plan share an Instance, and so its description and those of its types.
-type fact func(ctx context.Context, i *Instance, c strategy.Change) (bool, error)
-
-// An asker turns a fact into a condition.
-type asker func(description string, f fact) strategy.Condition
-
-func askerFor[M any](client func(meta M) API) asker {
-	return func(description string, f fact) strategy.Condition {
-		return strategy.Ask(description, func(ctx context.Context, meta M, c strategy.Change) (bool, error) {
-			i, _ := strategy.Once(c, "ec2.Instance", func() (*Instance, error) { return &Instance{API: client(meta), ID: c.ID()}, nil })
-			return f(ctx, i, c)
-		})
-	}
-}
+type fact = rules.Question[*Instance]
 
 // ofInstance makes a fact about the instance as it is.
 func ofInstance(holds func(*types.Instance, strategy.Change) bool) fact {
@@ -63,15 +53,16 @@ func ofNewType(holds func(*types.InstanceTypeInfo, strategy.Change) bool) fact {
 
 func isSpot(in *types.Instance) bool { return in.InstanceLifecycle == types.InstanceLifecycleTypeSpot }
 
-func storeRoot(in *types.Instance) bool { return in.RootDeviceType == types.DeviceTypeInstanceStore }
+func hasStoreRoot(in *types.Instance) bool { return in.RootDeviceType == types.DeviceTypeInstanceStore }
 
 func cannotStop(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
 	in, err := i.current(ctx)
-	if err != nil || storeRoot(in) {
+	if err != nil || hasStoreRoot(in) {
 		return err == nil, err
 	}
 	request, err := strategy.Once(c, "ec2.SpotRequest", func() (*types.SpotInstanceRequest, error) { return i.spotRequest(ctx, in) })
-	return isSpot(in) && (val(request).Type != types.SpotInstanceTypePersistent || request.State == types.SpotInstanceStateCancelled), err
+	persistent := orZero(request).Type == types.SpotInstanceTypePersistent && request.State != types.SpotInstanceStateCancelled
+	return isSpot(in) && !persistent, err
 }
 
 func noSuchType(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
@@ -97,17 +88,18 @@ func rootTooSmall(ctx context.Context, i *Instance, c strategy.Change) (bool, er
 	image, err := i.launchImage(ctx, c)
 	size := configured[int32](c.At("root_block_device.volume_size"))
 	for _, b := range c.At("ebs_block_device").Elements() {
-		if newText(b.Get("device_name")) == val(image.RootDeviceName) {
+		if newText(b.Get("device_name")) == orZero(image.RootDeviceName) {
 			size = cmp.Or(size, configured[int32](b.Get("volume_size")))
 		}
 	}
-	return size > 0 && size < val(rootOf(image).VolumeSize), err
+	return size > 0 && size < orZero(rootOf(image).VolumeSize), err
 }
 
 // lacksIOPS reports a volume that only an update would find IOPS for.
 func lacksIOPS(c strategy.Change) bool {
-	return slices.ContainsFunc(slices.Concat(c.At("root_block_device").Elements(), c.At("ebs_block_device").Elements()), func(b strategy.Change) bool {
-		return needsIOPS(configured[string](b.Get("volume_type"))) && b.Get("iops").Config().IsNull()
+	blocks := slices.Concat(c.At("root_block_device").Elements(), c.At("ebs_block_device").Elements())
+	return slices.ContainsFunc(blocks, func(b strategy.Change) bool {
+		return ebs.NeedsIOPS(configured[string](b.Get("volume_type"))) && b.Get("iops").Config().IsNull()
 	})
 }
 
@@ -115,8 +107,13 @@ func lacksIOPS(c strategy.Change) bool {
 func terminatesPersistently(c strategy.Change) bool {
 	options := c.At("instance_market_options.spot_options")
 	behavior := options.Get("instance_interruption_behavior")
-	return configured[string](options.Get("spot_instance_type")) == "persistent" &&
-		(configured[string](behavior) == "terminate" || behavior.Config().IsNull() && !isOn(c.At("hibernation")))
+	if configured[string](options.Get("spot_instance_type")) != "persistent" {
+		return false
+	}
+	if behavior.Config().IsNull() {
+		return !isOn(c.At("hibernation")) // which makes hibernate the default
+	}
+	return configured[string](behavior) == "terminate"
 }
 
 // cannotBoot compares the new type with the new AMI, if that can be described.
@@ -136,8 +133,12 @@ func cannotBoot(ctx context.Context, i *Instance, c strategy.Change) (bool, erro
 		}
 		image, err = i.newImage(ctx, ami)
 	}
-	return image.Architecture != "" && (!slices.Contains(val(t.ProcessorInfo).SupportedArchitectures, types.ArchitectureType(image.Architecture)) ||
-		!slices.Contains(t.SupportedRootDeviceTypes, types.RootDeviceType(image.RootDeviceType))), err
+	if image.Architecture == "" {
+		return false, err
+	}
+	runs := slices.Contains(orZero(t.ProcessorInfo).SupportedArchitectures, types.ArchitectureType(image.Architecture))
+	boots := slices.Contains(t.SupportedRootDeviceTypes, types.RootDeviceType(image.RootDeviceType))
+	return !runs || !boots, err
 }
 
 func notOffered(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
@@ -151,14 +152,15 @@ func notOffered(ctx context.Context, i *Instance, c strategy.Change) (bool, erro
 	}
 	query := &sdk.DescribeInstanceTypeOfferingsInput{
 		LocationType: types.LocationTypeAvailabilityZone,
-		Filters:      []types.Filter{filter("instance-type", string(t.InstanceType)), filter("location", val(val(in.Placement).AvailabilityZone))},
+		Filters:      []types.Filter{filter("instance-type", string(t.InstanceType)), filter("location", orZero(orZero(in.Placement).AvailabilityZone))},
 	}
 	for { // a filtered page can be empty
 		out, err := call(ctx, i.API.DescribeInstanceTypeOfferings, query)
 		if err != nil || len(out.InstanceTypeOfferings) > 0 {
 			return false, err
 		}
-		if query.NextToken = out.NextToken; val(query.NextToken) == "" {
+		query.NextToken = out.NextToken
+		if orZero(query.NextToken) == "" {
 			return true, nil
 		}
 	}
@@ -170,11 +172,11 @@ func hasLocalDisks(ctx context.Context, i *Instance, _ strategy.Change) (bool, e
 		return false, err
 	}
 	t, err := i.typeInfo(ctx, string(in.InstanceType))
-	return val(val(t).InstanceStorageSupported), err
+	return orZero(orZero(t).InstanceStorageSupported), err
 }
 
 func inScalingGroup(in *types.Instance, _ strategy.Change) bool {
-	return slices.ContainsFunc(in.Tags, func(t types.Tag) bool { return val(t.Key) == "aws:autoscaling:groupName" })
+	return slices.ContainsFunc(in.Tags, func(t types.Tag) bool { return orZero(t.Key) == "aws:autoscaling:groupName" })
 }
 
 // rigidVolumes reports a type without Elastic Volumes. The API says only which
@@ -182,16 +184,22 @@ func inScalingGroup(in *types.Instance, _ strategy.Change) bool {
 func rigidVolumes(t *types.InstanceTypeInfo, _ strategy.Change) bool {
 	family, _, _ := strings.Cut(string(t.InstanceType), ".")
 	elastic := []string{"c1", "c3", "c4", "g2", "g3", "g3s", "i2", "i3", "m1", "m3", "m4", "p2", "p3", "r3", "r4", "t2"}
-	return !val(t.CurrentGeneration) && t.Hypervisor == types.InstanceTypeHypervisorXen && !slices.Contains(elastic, family)
+	return !orZero(t.CurrentGeneration) && t.Hypervisor == types.InstanceTypeHypervisorXen && !slices.Contains(elastic, family)
 }
 
-func moves(in *types.Instance, c strategy.Change) bool {
+func changesPlace(in *types.Instance, c strategy.Change) bool {
 	return !placeOf(in).satisfies(placeOf(in).after(c.At))
 }
 
+// movesT3 reports a T3 that stays one, and moves to or from a dedicated host.
 func movesT3(in *types.Instance, c strategy.Change) bool {
-	kind := string(in.InstanceType)
-	return isT3(kind) && isT3(changed(c.At("instance_type"), kind)) && (placeOf(in).tenancy == "host") != (placeOf(in).after(c.At).tenancy == "host")
+	instanceType := string(in.InstanceType)
+	if !isT3(instanceType) || !isT3(changed(c.At("instance_type"), instanceType)) {
+		return false
+	}
+	wasOnHost := placeOf(in).tenancy == "host"
+	willBeOnHost := placeOf(in).after(c.At).tenancy == "host"
+	return wasOnHost != willBeOnHost
 }
 
 // groupRefuses reports a placement group that cannot hold the tenancy.
@@ -212,13 +220,14 @@ func groupRefuses(ctx context.Context, i *Instance, c strategy.Change) (bool, er
 	if hasCode(err, "InvalidPlacementGroup.Unknown") {
 		return false, nil // the same apply may create it
 	}
-	return first(val(out).PlacementGroups).Strategy == types.PlacementStrategySpread, err
+	return first(orZero(out).PlacementGroups).Strategy == types.PlacementStrategySpread, err
 }
 
 // otherVolume reports an ebs_block_device that is removed, or is added for a
 // device that has no volume.
 func otherVolume(in *types.Instance, c strategy.Change) bool {
-	return oldText(c) != "" || !slices.ContainsFunc(in.BlockDeviceMappings, func(m types.InstanceBlockDeviceMapping) bool { return val(m.DeviceName) == newText(c) })
+	isDevice := func(m types.InstanceBlockDeviceMapping) bool { return orZero(m.DeviceName) == newText(c) }
+	return oldText(c) != "" || !slices.ContainsFunc(in.BlockDeviceMappings, isDevice)
 }
 
 // otherKey looks past an alias in state to the key that the volume has.
@@ -228,8 +237,9 @@ func otherKey(ctx context.Context, i *Instance, c strategy.Change) (bool, error)
 	}
 	disks, err := i.disks(ctx)
 	for device, d := range disks {
-		if device == c.Key || d.root && c.Key == "0" {
-			return !KMSKey().Equal(val(d.KmsKeyId), newText(c)), err
+		inRootBlock := d.root && c.Key == "0"
+		if device == c.Key || inRootBlock {
+			return !KMSKey().Equal(orZero(d.KmsKeyId), newText(c)), err
 		}
 	}
 	return true, err

@@ -17,12 +17,12 @@ import (
 type cpus struct{ cores, threads int32 }
 
 func cpusOf(in *types.Instance) cpus {
-	return cpus{val(val(in.CpuOptions).CoreCount), val(val(in.CpuOptions).ThreadsPerCore)}
+	return cpus{orZero(orZero(in.CpuOptions).CoreCount), orZero(orZero(in.CpuOptions).ThreadsPerCore)}
 }
 
 func defaultCPUs(t *types.InstanceTypeInfo) cpus {
-	info := val(val(t).VCpuInfo)
-	return cpus{val(info.DefaultCores), val(info.DefaultThreadsPerCore)}
+	info := orZero(orZero(t).VCpuInfo)
+	return cpus{orZero(info.DefaultCores), orZero(info.DefaultThreadsPerCore)}
 }
 
 func configuredCPUs(at func(string) strategy.Change) cpus {
@@ -34,18 +34,21 @@ func (c cpus) or(d cpus) cpus { return cpus{cmp.Or(c.cores, d.cores), cmp.Or(c.t
 // fit reports whether an instance of type t can have c.
 func (c cpus) fit(t *types.InstanceTypeInfo) bool {
 	c = c.or(defaultCPUs(t))
-	info := val(t.VCpuInfo)
-	return c == defaultCPUs(t) || slices.Contains(info.ValidCores, c.cores) && slices.Contains(info.ValidThreadsPerCore, c.threads)
+	info := orZero(t.VCpuInfo)
+	valid := slices.Contains(info.ValidCores, c.cores) && slices.Contains(info.ValidThreadsPerCore, c.threads)
+	return valid || c == defaultCPUs(t)
 }
 
-func takesCPUOptions(t *types.InstanceTypeInfo) bool { return len(val(val(t).VCpuInfo).ValidCores) > 0 }
+func takesCPUOptions(t *types.InstanceTypeInfo) bool {
+	return len(orZero(orZero(t).VCpuInfo).ValidCores) > 0
+}
 
 func (i *Instance) setCPUs(ctx context.Context, c cpus) error {
 	return send(ctx, i.API.ModifyInstanceCpuOptions, &sdk.ModifyInstanceCpuOptionsInput{InstanceId: &i.ID, CoreCount: &c.cores, ThreadsPerCore: &c.threads})
 }
 
 var cpuOptions = setting[cpus]{
-	read: described(cpusOf),
+	read: fromDescription(cpusOf),
 	want: func(cs strategy.Changes, now cpus) cpus {
 		return cpus{changed(cs.At("cpu_options.core_count"), now.cores), changed(cs.At("cpu_options.threads_per_core"), now.threads)}.or(now)
 	},
@@ -57,13 +60,13 @@ func (i *Instance) setEBSOptimized(ctx context.Context, on bool) error {
 }
 
 var ebsOptimized = setting[bool]{
-	read:  described(func(in *types.Instance) bool { return val(in.EbsOptimized) }),
+	read:  fromDescription(func(in *types.Instance) bool { return orZero(in.EbsOptimized) }),
 	want:  planned[bool]("ebs_optimized"),
 	write: func(ctx context.Context, i *Instance, _, to bool) error { return i.setEBSOptimized(ctx, to) },
 }
 
 func ebsSupport(t *types.InstanceTypeInfo) types.EbsOptimizedSupport {
-	return val(val(t).EbsInfo).EbsOptimizedSupport
+	return orZero(orZero(t).EbsInfo).EbsOptimizedSupport
 }
 
 // A build is an instance type with the settings that only some types allow. They
@@ -77,7 +80,7 @@ type build struct {
 }
 
 var hardware = setting[build]{
-	several: func(from, to build) bool {
+	inParts: func(from, to build) bool {
 		return from.ebsOptimized != to.ebsOptimized || from.weighting != to.weighting || from.customCPUs || to.customCPUs
 	},
 	read: func(ctx context.Context, i *Instance) (build, error) {
@@ -85,8 +88,8 @@ var hardware = setting[build]{
 		if err != nil {
 			return build{}, err
 		}
-		b := build{name: string(in.InstanceType), ebsOptimized: val(in.EbsOptimized), cpus: cpusOf(in)}
-		if w := val(in.NetworkPerformanceOptions).BandwidthWeighting; w != types.InstanceBandwidthWeightingDefault {
+		b := build{name: string(in.InstanceType), ebsOptimized: orZero(in.EbsOptimized), cpus: cpusOf(in)}
+		if w := orZero(in.NetworkPerformanceOptions).BandwidthWeighting; w != types.InstanceBandwidthWeightingDefault {
 			b.weighting = w
 		}
 		t, err := i.typeInfo(ctx, b.name)
@@ -103,13 +106,14 @@ var hardware = setting[build]{
 	},
 	resolve: func(ctx context.Context, i *Instance, b build) (build, error) {
 		t, err := i.typeInfo(ctx, b.name)
-		if !slices.Contains(val(val(t).NetworkInfo).BandwidthWeightings, types.BandwidthWeightingType(b.weighting)) {
+		if !slices.Contains(orZero(orZero(t).NetworkInfo).BandwidthWeightings, types.BandwidthWeightingType(b.weighting)) {
 			b.weighting = ""
 		}
 		return b, err
 	},
 	holds: func(got, want build) bool {
-		return got.name == want.name && got.ebsOptimized == want.ebsOptimized && got.weighting == want.weighting && want.cpus.or(got.cpus) == got.cpus
+		sameCPUs := want.cpus.or(got.cpus) == got.cpus
+		return got.name == want.name && got.ebsOptimized == want.ebsOptimized && got.weighting == want.weighting && sameCPUs
 	},
 	write: rebuild,
 }
@@ -122,6 +126,8 @@ func rebuild(ctx context.Context, i *Instance, from, to build) error {
 	weigh := func(w types.InstanceBandwidthWeighting) error {
 		return send(ctx, i.API.ModifyInstanceNetworkPerformanceOptions, &sdk.ModifyInstanceNetworkPerformanceOptionsInput{InstanceId: &i.ID, BandwidthWeighting: w})
 	}
+	custom := from.customCPUs || to.customCPUs
+	setsCPUs := custom && to.cpus != cpus{} && takesCPUOptions(t)
 	return inOrder(
 		when(from.ebsOptimized && !to.ebsOptimized, func() error { return i.setEBSOptimized(ctx, false) }),
 		when(from.weighting != "" && to.weighting == "", func() error { return weigh(types.InstanceBandwidthWeightingDefault) }),
@@ -130,28 +136,8 @@ func rebuild(ctx context.Context, i *Instance, from, to build) error {
 		},
 		when(from.weighting == "" && to.weighting != "", func() error { return weigh(to.weighting) }),
 		when(!from.ebsOptimized && to.ebsOptimized, func() error { return i.setEBSOptimized(ctx, true) }),
-		when(to.cpus != cpus{} && (from.customCPUs || to.customCPUs) && takesCPUOptions(t), func() error { return i.setCPUs(ctx, to.cpus.or(defaultCPUs(t))) }),
+		when(setsCPUs, func() error { return i.setCPUs(ctx, to.cpus.or(defaultCPUs(t))) }),
 	)
-}
-
-// inOrder makes calls until one fails, skipping those that are nil.
-func inOrder(calls ...func() error) error {
-	for _, f := range calls {
-		if f == nil {
-			continue
-		}
-		if err := f(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func when(needed bool, f func() error) func() error {
-	if !needed {
-		return nil
-	}
-	return f
 }
 
 func isT3(instanceType string) bool { return strings.HasPrefix(instanceType, "t3.") }
@@ -181,8 +167,8 @@ var credits = setting[string]{
 		out, err := call(ctx, i.API.ModifyInstanceCreditSpecification, &sdk.ModifyInstanceCreditSpecificationInput{
 			InstanceCreditSpecifications: []types.InstanceCreditSpecificationRequest{{InstanceId: &i.ID, CpuCredits: &to}},
 		})
-		if failed := val(out).UnsuccessfulInstanceCreditSpecifications; len(failed) > 0 {
-			return fmt.Errorf("%s: %s", val(failed[0].Error).Code, val(val(failed[0].Error).Message))
+		if failed := orZero(out).UnsuccessfulInstanceCreditSpecifications; len(failed) > 0 {
+			return fmt.Errorf("%s: %s", orZero(failed[0].Error).Code, orZero(orZero(failed[0].Error).Message))
 		}
 		return err
 	},
@@ -190,9 +176,9 @@ var credits = setting[string]{
 
 func (i *Instance) credits(ctx context.Context, in *types.Instance) (string, error) {
 	t, err := i.typeInfo(ctx, string(in.InstanceType))
-	if !val(val(t).BurstablePerformanceSupported) {
+	if !orZero(orZero(t).BurstablePerformanceSupported) {
 		return "", err
 	}
 	out, err := call(ctx, i.API.DescribeInstanceCreditSpecifications, &sdk.DescribeInstanceCreditSpecificationsInput{InstanceIds: []string{i.ID}})
-	return val(first(val(out).InstanceCreditSpecifications).CpuCredits), err
+	return orZero(first(orZero(out).InstanceCreditSpecifications).CpuCredits), err
 }

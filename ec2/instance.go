@@ -27,7 +27,7 @@ type Instance struct {
 	last    *types.Instance
 	written bool
 
-	parked      bool // we stopped it, and have not started it since
+	stoppedByUs bool // we stopped it, and have not started it since
 	unprotected bool // we lifted its protection, which EC2 may enforce for a while yet
 	types       map[string]*types.InstanceTypeInfo
 	edits       map[string]edit // by step
@@ -58,6 +58,7 @@ func (i *Instance) refresh(ctx context.Context) (*types.Instance, error) {
 	return in, nil
 }
 
+// current is refresh, unless the latest description still holds.
 func (i *Instance) current(ctx context.Context) (*types.Instance, error) {
 	if i.last != nil && !i.written {
 		return i.last, nil
@@ -67,7 +68,7 @@ func (i *Instance) current(ctx context.Context) (*types.Instance, error) {
 
 func (i *Instance) attribute(ctx context.Context, name types.InstanceAttributeName) (sdk.DescribeInstanceAttributeOutput, error) {
 	out, err := call(ctx, i.API.DescribeInstanceAttribute, &sdk.DescribeInstanceAttributeInput{InstanceId: &i.ID, Attribute: name})
-	return val(out), err
+	return orZero(out), err
 }
 
 func (i *Instance) modify(ctx context.Context, in sdk.ModifyInstanceAttributeInput) error {
@@ -87,7 +88,8 @@ func (i *Instance) typeInfo(ctx context.Context, name string) (*types.InstanceTy
 	if i.types == nil {
 		i.types = map[string]*types.InstanceTypeInfo{}
 	}
-	if i.types[name] = nil; err == nil && len(out.InstanceTypes) > 0 {
+	i.types[name] = nil
+	if err == nil && len(out.InstanceTypes) > 0 {
 		i.types[name] = &out.InstanceTypes[0]
 	}
 	return i.types[name], nil
@@ -110,7 +112,8 @@ func (i *Instance) Power(ctx context.Context) (strategy.Power, error) {
 // SetPower implements [strategy.Machine], for Running and Stopped. A start that
 // finds no capacity is [strategy.Transient] for a minute.
 func (i *Instance) SetPower(ctx context.Context, to strategy.Power) (err error) {
-	i.written, i.parked = true, to == strategy.Stopped
+	i.written = true
+	i.stoppedByUs = to == strategy.Stopped
 	switch to {
 	case strategy.Running:
 		_, err = i.API.StartInstances(ctx, &sdk.StartInstancesInput{InstanceIds: []string{i.ID}})
@@ -119,10 +122,11 @@ func (i *Instance) SetPower(ctx context.Context, to strategy.Power) (err error) 
 	default:
 		return fmt.Errorf("an EC2 instance cannot be %s", to)
 	}
+	spotLags := hasCode(err, "IncorrectSpotRequestState") || invalid(err, "LaunchPlan")
 	switch {
 	case hasCode(err, "InsufficientInstanceCapacity"):
 		return strategy.Transient(err, capacityLimit)
-	case !i.parked && (hasCode(err, "IncorrectSpotRequestState") || invalid(err, "LaunchPlan")), i.stillProtected(err):
+	case to == strategy.Running && spotLags, i.stillProtected(err):
 		return strategy.Transient(err, lagLimit)
 	}
 	return throttled(err)
@@ -135,7 +139,7 @@ func (i *Instance) stillProtected(err error) bool {
 // ReadMarker implements [strategy.Marker].
 func (i *Instance) ReadMarker(ctx context.Context) (string, error) {
 	in, err := i.current(ctx)
-	_, marker := SplitTags(val(in).Tags)
+	_, marker := SplitTags(orZero(in).Tags)
 	return marker, err
 }
 
@@ -155,15 +159,21 @@ func (i *Instance) WriteMarker(ctx context.Context, value string) error {
 	})
 }
 
-func stateOf(in *types.Instance) types.InstanceStateName { return val(in.State).Name }
+func stateOf(in *types.Instance) types.InstanceStateName { return orZero(in.State).Name }
 
 // primary returns the interface at index 0, wherever EC2 lists it.
 func primary(in *types.Instance) types.InstanceNetworkInterface {
 	n := slices.IndexFunc(in.NetworkInterfaces, func(nic types.InstanceNetworkInterface) bool {
-		return nic.Attachment != nil && val(nic.Attachment.DeviceIndex) == 0 && val(nic.Attachment.NetworkCardIndex) == 0
+		return nic.Attachment != nil && orZero(nic.Attachment.DeviceIndex) == 0 && orZero(nic.Attachment.NetworkCardIndex) == 0
 	})
 	if n < 0 {
 		return types.InstanceNetworkInterface{}
 	}
 	return in.NetworkInterfaces[n]
+}
+
+// An edit is a setting bound to its values before and after one update.
+type edit interface {
+	apply(ctx context.Context, back bool) error
+	settle(ctx context.Context) (strategy.Effect, error)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/inplace/inplace/diffsuppress"
+	"github.com/inplace/inplace/internal/ebs"
 	"github.com/inplace/inplace/internal/param"
 	"github.com/inplace/inplace/strategy"
 )
@@ -42,12 +43,12 @@ var lineEnds = strings.NewReplacer("\r", "", "\n", "")
 func Launch(ctx context.Context, api API, in sdk.RunInstancesInput) (*Instance, error) {
 	i := &Instance{API: api}
 	in.MinCount, in.MaxCount = aws.Int32(1), aws.Int32(1)
-	if p := val(in.IamInstanceProfile); p.Name != nil {
+	if p := orZero(in.IamInstanceProfile); p.Name != nil {
 		in.IamInstanceProfile = &types.IamInstanceProfileSpecification{Name: aws.String(profileName(*p.Name)), Arn: p.Arn}
 	}
-	in.UserData = param.NonZero(lineEnds.Replace(val(in.UserData)))
+	in.UserData = param.NonZero(lineEnds.Replace(orZero(in.UserData)))
 	for _, spec := range in.TagSpecifications {
-		if slices.ContainsFunc(spec.Tags, func(t types.Tag) bool { return val(t.Key) == strategy.MarkerKey }) {
+		if slices.ContainsFunc(spec.Tags, func(t types.Tag) bool { return orZero(t.Key) == strategy.MarkerKey }) {
 			return nil, errors.New(tagLimits)
 		}
 	}
@@ -56,9 +57,9 @@ func Launch(ctx context.Context, api API, in sdk.RunInstancesInput) (*Instance, 
 		func() error { return completeDevices(ctx, api, &in) },
 		func() error { return completeInterfaces(ctx, api, &in) },
 		func() error {
-			return outwait(ctx, unknownProfile, func() error {
+			return retryWhileLagging(ctx, unknownProfile, func() error {
 				out, err := call(ctx, api.RunInstances, &in)
-				i.ID = val(first(val(out).Instances).InstanceId)
+				i.ID = orZero(first(orZero(out).Instances).InstanceId)
 				return err
 			})
 		},
@@ -74,7 +75,7 @@ func Launch(ctx context.Context, api API, in sdk.RunInstancesInput) (*Instance, 
 		case err != nil || stateOf(got) == types.InstanceStateNamePending:
 			return false, err
 		case stateOf(got) != types.InstanceStateNameRunning:
-			return false, fmt.Errorf("%s is %s instead of running: %s", i.ID, stateOf(got), val(val(got.StateReason).Message))
+			return false, fmt.Errorf("%s is %s instead of running: %s", i.ID, stateOf(got), orZero(orZero(got.StateReason).Message))
 		}
 		return true, nil
 	})
@@ -88,13 +89,15 @@ func (i *Instance) fitToType(ctx context.Context, in *sdk.RunInstancesInput) err
 	if t == nil {
 		return err
 	}
-	if !val(t.BurstablePerformanceSupported) {
+	if !orZero(t.BurstablePerformanceSupported) {
 		in.CreditSpecification = nil
 	}
-	options := val(in.CpuOptions)
-	c := cpus{val(options.CoreCount), val(options.ThreadsPerCore)}.or(defaultCPUs(t))
-	if options.CoreCount, options.ThreadsPerCore = &c.cores, &c.threads; c == defaultCPUs(t) {
+	options := orZero(in.CpuOptions)
+	c := cpus{orZero(options.CoreCount), orZero(options.ThreadsPerCore)}.or(defaultCPUs(t))
+	if c == defaultCPUs(t) {
 		options.CoreCount, options.ThreadsPerCore = nil, nil
+	} else {
+		options.CoreCount, options.ThreadsPerCore = &c.cores, &c.threads
 	}
 	in.CpuOptions = param.NonZero(options)
 	return nil
@@ -106,20 +109,15 @@ func describeImage(ctx context.Context, api API, id string) (types.Image, error)
 		return types.Image{}, nil
 	}
 	out, err := call(ctx, api.DescribeImages, &sdk.DescribeImagesInput{ImageIds: []string{id}, IncludeDeprecated: aws.Bool(true)})
-	if hasCode(err, "InvalidAMIID.NotFound", "InvalidAMIID.Unavailable", "InvalidAMIID.Malformed") {
+	if hasCode(err, ebs.NoSuchImageCodes...) {
 		err = nil
 	}
-	return first(val(out).Images), err
+	return first(orZero(out).Images), err
 }
 
 // rootOf returns the image's root volume, or zero.
 func rootOf(image types.Image) types.EbsBlockDevice {
-	for _, m := range image.BlockDeviceMappings {
-		if val(m.DeviceName) == val(image.RootDeviceName) {
-			return val(m.Ebs)
-		}
-	}
-	return types.EbsBlockDevice{}
+	return orZero(ebs.InImage(&image, orZero(image.RootDeviceName)))
 }
 
 func completeDevices(ctx context.Context, api API, in *sdk.RunInstancesInput) error {
@@ -128,27 +126,29 @@ func completeDevices(ctx context.Context, api API, in *sdk.RunInstancesInput) er
 		if m.Ebs == nil {
 			continue
 		}
-		ebs, kind := *m.Ebs, string(m.Ebs.VolumeType)
+		volume := *m.Ebs
+		kind := string(volume.VolumeType)
 		if m.DeviceName == nil {
-			image, err := describeImage(ctx, api, val(in.ImageId))
+			image, err := describeImage(ctx, api, orZero(in.ImageId))
 			if err != nil {
 				return err
 			}
-			if m.DeviceName = image.RootDeviceName; m.DeviceName == nil {
+			m.DeviceName = image.RootDeviceName
+			if m.DeviceName == nil {
 				return errors.New("the root volume cannot be set: the AMI is not the id of an image with an EBS root device")
 			}
 			kind = cmp.Or(kind, string(rootOf(image).VolumeType))
 		}
-		if !takesIOPS(kind) {
-			ebs.Iops = nil
+		if !ebs.TakesIOPS(kind) {
+			volume.Iops = nil
 		}
-		if !takesThroughput(kind) {
-			ebs.Throughput = nil
+		if !ebs.TakesThroughput(kind) {
+			volume.Throughput = nil
 		}
-		if ebs.KmsKeyId != nil && ebs.Encrypted == nil {
-			ebs.Encrypted = aws.Bool(true)
+		if volume.KmsKeyId != nil && volume.Encrypted == nil {
+			volume.Encrypted = aws.Bool(true)
 		}
-		m.Ebs = &ebs
+		m.Ebs = &volume
 		in.BlockDeviceMappings[n] = m
 	}
 	return nil
@@ -160,10 +160,10 @@ func completeInterfaces(ctx context.Context, api API, in *sdk.RunInstancesInput)
 		in.NetworkInterfaces[n].Groups, err = groupIDs(ctx, api, nic.Groups, func() (string, error) {
 			if nic.SubnetId == nil {
 				out, err := call(ctx, api.DescribeVpcs, &sdk.DescribeVpcsInput{Filters: []types.Filter{filter("is-default", "true")}})
-				return val(first(val(out).Vpcs).VpcId), err
+				return orZero(first(orZero(out).Vpcs).VpcId), err
 			}
 			out, err := call(ctx, api.DescribeSubnets, &sdk.DescribeSubnetsInput{SubnetIds: []string{*nic.SubnetId}})
-			return val(first(val(out).Subnets).VpcId), err
+			return orZero(first(orZero(out).Subnets).VpcId), err
 		})
 		if err != nil {
 			return err
@@ -178,10 +178,13 @@ func completeInterfaces(ctx context.Context, api API, in *sdk.RunInstancesInput)
 // would launch another instance.
 func (i *Instance) Terminate(ctx context.Context, force bool) error {
 	in, err := i.fetch(ctx)
-	if errors.Is(err, ErrNotFound) || err == nil && stateOf(in) == types.InstanceStateNameTerminated {
+	switch {
+	case errors.Is(err, ErrNotFound):
 		return nil
-	} else if err != nil {
+	case err != nil:
 		return err
+	case stateOf(in) == types.InstanceStateNameTerminated:
+		return nil
 	}
 	spot := in.SpotInstanceRequestId != nil
 	lift := force && !spot && stateOf(in) != types.InstanceStateNameShuttingDown
@@ -196,7 +199,7 @@ func (i *Instance) Terminate(ctx context.Context, force bool) error {
 		when(lift, func() error { return terminationProtection.write(ctx, i, true, false) }),
 		when(lift, func() error { return stopProtection.write(ctx, i, true, false) }),
 		func() error {
-			err := outwait(ctx, i.stillProtected, func() error {
+			err := retryWhileLagging(ctx, i.stillProtected, func() error {
 				return send(ctx, i.API.TerminateInstances, &sdk.TerminateInstancesInput{InstanceIds: []string{i.ID}})
 			})
 			if hasCode(err, "OperationNotPermitted") {

@@ -11,6 +11,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/inplace/inplace/internal/rules"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -34,7 +35,7 @@ func (i *Instance) modifyPrimary(ctx context.Context, in sdk.ModifyNetworkInterf
 }
 
 var sourceDestCheck = setting[bool]{
-	read: described(func(in *types.Instance) bool { return val(primary(in).SourceDestCheck) }),
+	read: fromDescription(func(in *types.Instance) bool { return orZero(primary(in).SourceDestCheck) }),
 	want: planned[bool]("source_dest_check"),
 	write: func(ctx context.Context, i *Instance, _, to bool) error {
 		return i.modifyPrimary(ctx, sdk.ModifyNetworkInterfaceAttributeInput{SourceDestCheck: &types.AttributeBooleanValue{Value: &to}})
@@ -42,15 +43,15 @@ var sourceDestCheck = setting[bool]{
 }
 
 var securityGroups = setting[[]string]{
-	read: described(func(in *types.Instance) (ids []string) {
+	read: fromDescription(func(in *types.Instance) (ids []string) {
 		for _, g := range primary(in).Groups {
-			ids = append(ids, val(g.GroupId))
+			ids = append(ids, orZero(g.GroupId))
 		}
 		slices.Sort(ids)
 		return ids
 	}),
 	want: func(cs strategy.Changes, _ []string) []string {
-		if ids := cs.At("vpc_security_group_ids"); ids.Changed() && length(ids.New) > 0 {
+		if ids := cs.At("vpc_security_group_ids"); ids.Changed() && rules.Length(ids.New) > 0 {
 			return strategy.As[[]string](ids.New)
 		}
 		return strategy.As[[]string](cs.At("security_groups").New)
@@ -59,7 +60,7 @@ var securityGroups = setting[[]string]{
 		if len(groups) == 0 {
 			return nil, errors.New(needsGroup)
 		}
-		return groupIDs(ctx, i.API, groups, func() (string, error) { return val(i.last.VpcId), nil })
+		return groupIDs(ctx, i.API, groups, func() (string, error) { return orZero(i.last.VpcId), nil })
 	},
 	write: func(ctx context.Context, i *Instance, _, to []string) error {
 		return i.modifyPrimary(ctx, sdk.ModifyNetworkInterfaceAttributeInput{Groups: to})
@@ -71,7 +72,8 @@ const needsGroup = "an instance needs at least one security group"
 // groupIDs returns the sorted ids of groups that are given by id or by name. No
 // name can start with "sg-".
 func groupIDs(ctx context.Context, api API, groups []string, vpc func() (string, error)) ([]string, error) {
-	ids, vpcID := slices.Clone(groups), ""
+	ids := slices.Clone(groups)
+	var vpcID string
 	for n, name := range groups {
 		if strings.HasPrefix(name, "sg-") {
 			continue
@@ -82,11 +84,13 @@ func groupIDs(ctx context.Context, api API, groups []string, vpc func() (string,
 				return nil, err
 			}
 		}
-		out, err := call(ctx, api.DescribeSecurityGroups, &sdk.DescribeSecurityGroupsInput{Filters: []types.Filter{filter("vpc-id", vpcID), filter("group-name", name)}})
+		filters := []types.Filter{filter("vpc-id", vpcID), filter("group-name", name)}
+		out, err := call(ctx, api.DescribeSecurityGroups, &sdk.DescribeSecurityGroupsInput{Filters: filters})
 		if err != nil {
 			return nil, err
 		}
-		if ids[n] = val(first(out.SecurityGroups).GroupId); ids[n] == "" {
+		ids[n] = orZero(first(out.SecurityGroups).GroupId)
+		if ids[n] == "" {
 			return nil, fmt.Errorf("%s has no security group named %q", vpcID, name)
 		}
 	}
@@ -97,7 +101,7 @@ func groupIDs(ctx context.Context, api API, groups []string, vpc func() (string,
 // autoAssigned reports whether the instance has a public address that is not an
 // Elastic IP.
 func autoAssigned(in *types.Instance) bool {
-	return val(val(primary(in).Association).IpOwnerId) == "amazon"
+	return orZero(orZero(primary(in).Association).IpOwnerId) == "amazon"
 }
 
 // assignsPublicIP reports whether EC2 gives the instance a public address, or nil
@@ -105,7 +109,8 @@ func autoAssigned(in *types.Instance) bool {
 // many interfaces to be given one.
 func assignsPublicIP(in *types.Instance) *bool {
 	on := autoAssigned(in)
-	if !on && (stateOf(in) != types.InstanceStateNameRunning || primary(in).Association != nil || len(in.NetworkInterfaces) > 1) {
+	hidden := stateOf(in) != types.InstanceStateNameRunning || primary(in).Association != nil || len(in.NetworkInterfaces) > 1
+	if !on && hidden {
 		return nil
 	}
 	return &on
@@ -114,7 +119,7 @@ func assignsPublicIP(in *types.Instance) *bool {
 // publicAddressStep is no setting, because its value cannot always be read.
 func publicAddressStep() step {
 	const path = "associate_public_ip_address"
-	read := described(assignsPublicIP)
+	read := fromDescription(assignsPublicIP)
 	set := func(ctx context.Context, i *Instance, cs strategy.Changes) error {
 		on := isOn(cs.At(path))
 		i.written = true
@@ -141,7 +146,7 @@ func publicAddressStep() step {
 }
 
 var hostnameType = setting[string]{
-	read: described(func(in *types.Instance) string { return string(val(in.PrivateDnsNameOptions).HostnameType) }),
+	read: fromDescription(func(in *types.Instance) string { return string(orZero(in.PrivateDnsNameOptions).HostnameType) }),
 	want: func(cs strategy.Changes, _ string) string {
 		return cmp.Or(newText(cs.At("private_dns_name_options.hostname_type")), "ip-name")
 	},
@@ -153,9 +158,9 @@ var hostnameType = setting[string]{
 type records struct{ a, aaaa bool }
 
 var dnsRecords = setting[records]{
-	read: described(func(in *types.Instance) records {
-		o := val(in.PrivateDnsNameOptions)
-		return records{val(o.EnableResourceNameDnsARecord), val(o.EnableResourceNameDnsAAAARecord)}
+	read: fromDescription(func(in *types.Instance) records {
+		o := orZero(in.PrivateDnsNameOptions)
+		return records{orZero(o.EnableResourceNameDnsARecord), orZero(o.EnableResourceNameDnsAAAARecord)}
 	}),
 	want: func(cs strategy.Changes, now records) records {
 		at := cs.At("private_dns_name_options").Get

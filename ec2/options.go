@@ -14,7 +14,7 @@ import (
 var stopProtection = setting[bool]{
 	read: func(ctx context.Context, i *Instance) (bool, error) {
 		out, err := i.attribute(ctx, types.InstanceAttributeNameDisableApiStop)
-		return val(val(out.DisableApiStop).Value), err
+		return orZero(orZero(out.DisableApiStop).Value), err
 	},
 	want: planned[bool]("disable_api_stop"),
 	write: func(ctx context.Context, i *Instance, _, to bool) error {
@@ -26,7 +26,7 @@ var stopProtection = setting[bool]{
 var terminationProtection = setting[bool]{
 	read: func(ctx context.Context, i *Instance) (bool, error) {
 		out, err := i.attribute(ctx, types.InstanceAttributeNameDisableApiTermination)
-		return val(val(out.DisableApiTermination).Value), err
+		return orZero(orZero(out.DisableApiTermination).Value), err
 	},
 	want: planned[bool]("disable_api_termination"),
 	write: func(ctx context.Context, i *Instance, _, to bool) error {
@@ -37,7 +37,7 @@ var terminationProtection = setting[bool]{
 var shutdownBehavior = setting[string]{
 	read: func(ctx context.Context, i *Instance) (string, error) {
 		out, err := i.attribute(ctx, types.InstanceAttributeNameInstanceInitiatedShutdownBehavior)
-		return val(val(out.InstanceInitiatedShutdownBehavior).Value), err
+		return orZero(orZero(out.InstanceInitiatedShutdownBehavior).Value), err
 	},
 	want: func(cs strategy.Changes, _ string) string {
 		return cmp.Or(newText(cs.At("instance_initiated_shutdown_behavior")), "stop")
@@ -48,12 +48,12 @@ var shutdownBehavior = setting[string]{
 }
 
 func monitored(in *types.Instance) bool {
-	s := val(in.Monitoring).State
+	s := orZero(in.Monitoring).State
 	return s == types.MonitoringStateEnabled || s == types.MonitoringStatePending
 }
 
 var monitoring = setting[bool]{
-	read: described(monitored),
+	read: fromDescription(monitored),
 	want: planned[bool]("monitoring"),
 	write: func(ctx context.Context, i *Instance, _, to bool) error {
 		if to {
@@ -64,7 +64,7 @@ var monitoring = setting[bool]{
 }
 
 var autoRecovery = setting[string]{
-	read: described(func(in *types.Instance) string { return string(val(in.MaintenanceOptions).AutoRecovery) }),
+	read: fromDescription(func(in *types.Instance) string { return string(orZero(in.MaintenanceOptions).AutoRecovery) }),
 	want: func(cs strategy.Changes, _ string) string {
 		return cmp.Or(newText(cs.At("maintenance_options.auto_recovery")), "default")
 	},
@@ -83,9 +83,9 @@ type metadataOptions struct {
 }
 
 var metadata = setting[metadataOptions]{
-	read: described(func(in *types.Instance) metadataOptions {
-		o := val(in.MetadataOptions)
-		return metadataOptions{string(o.HttpEndpoint), string(o.HttpProtocolIpv6), string(o.HttpTokens), string(o.InstanceMetadataTags), val(o.HttpPutResponseHopLimit)}
+	read: fromDescription(func(in *types.Instance) metadataOptions {
+		o := orZero(in.MetadataOptions)
+		return metadataOptions{string(o.HttpEndpoint), string(o.HttpProtocolIpv6), string(o.HttpTokens), string(o.InstanceMetadataTags), orZero(o.HttpPutResponseHopLimit)}
 	}),
 	want: func(cs strategy.Changes, now metadataOptions) metadataOptions {
 		at := cs.At("metadata_options").Get
@@ -113,6 +113,6 @@ var metadata = setting[metadataOptions]{
 	},
 	// On a stopped instance they stay pending until it starts.
 	busy: func(in *types.Instance) bool {
-		return stateOf(in) == types.InstanceStateNameRunning && val(in.MetadataOptions).State == types.InstanceMetadataOptionsStatePending
+		return stateOf(in) == types.InstanceStateNameRunning && orZero(in.MetadataOptions).State == types.InstanceMetadataOptionsStatePending
 	},
 }

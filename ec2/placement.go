@@ -22,25 +22,28 @@ type place struct {
 }
 
 func placeOf(in *types.Instance) place {
-	p := val(in.Placement)
-	return place{string(p.Tenancy), val(p.HostId), val(p.HostResourceGroupArn), val(p.GroupName), val(p.GroupId), val(p.PartitionNumber)}
+	p := orZero(in.Placement)
+	return place{string(p.Tenancy), orZero(p.HostId), orZero(p.HostResourceGroupArn), orZero(p.GroupName), orZero(p.GroupId), orZero(p.PartitionNumber)}
 }
 
 // after returns the place that the changes lead to from p.
 func (p place) after(at func(string) strategy.Change) place {
 	if host, group := at("host_id"), at("host_resource_group_arn"); host.Changed() || group.Changed() {
-		if p.host, p.hostGroup = configured[string](host), configured[string](group); p.host+p.hostGroup != "" {
+		p.host, p.hostGroup = configured[string](host), configured[string](group)
+		if p.host != "" || p.hostGroup != "" {
 			p.tenancy = "host"
 		}
 	}
-	if p.tenancy = cmp.Or(changed(at("tenancy"), p.tenancy), "default"); p.tenancy != "host" {
+	p.tenancy = cmp.Or(changed(at("tenancy"), p.tenancy), "default")
+	if p.tenancy != "host" {
 		p.host, p.hostGroup = "", ""
 	}
 	partition := at("placement_partition_number")
 	p.partition = changed(partition, p.partition)
 	if name, id := at("placement_group"), at("placement_group_id"); name.Changed() || id.Changed() {
 		next := p
-		if next.group, next.groupID = configured[string](name), configured[string](id); !p.inGroupOf(next) {
+		next.group, next.groupID = configured[string](name), configured[string](id)
+		if !p.inGroupOf(next) {
 			next.partition = configured[int32](partition)
 			return next
 		}
@@ -63,7 +66,7 @@ func (p place) satisfies(want place) bool {
 	return p.onHostOf(want) && p.inGroupOf(want) && cmp.Or(want.partition, p.partition) == p.partition
 }
 
-func (p place) grouped() bool { return p.group+p.groupID != "" }
+func (p place) grouped() bool { return p.group != "" || p.groupID != "" }
 
 // onHost reports whether the instance will run on a dedicated host.
 func onHost(cs strategy.Changes) bool {
@@ -71,8 +74,8 @@ func onHost(cs strategy.Changes) bool {
 }
 
 var placement = setting[place]{
-	several: always[place],
-	read:    described(placeOf),
+	inParts: always[place],
+	read:    fromDescription(placeOf),
 	want:    func(cs strategy.Changes, now place) place { return now.after(cs.At) },
 	holds:   place.satisfies,
 	write: func(ctx context.Context, i *Instance, from, to place) error {
@@ -89,11 +92,14 @@ var placement = setting[place]{
 			group.GroupId = &to.groupID
 		}
 		// Not every tenancy goes with every group, so it changes between groups.
-		rehost, regroup := !from.onHostOf(to), !from.inGroupOf(to)
+		changesHost := !from.onHostOf(to)
+		changesGroup := !from.inGroupOf(to)
+		leavesGroup := changesGroup && from.grouped() && (changesHost || !to.grouped())
+		joinsGroup := to.grouped() && (changesGroup || from.partition != to.partition)
 		return inOrder(
-			when(regroup && from.grouped() && (rehost || !to.grouped()), modify(sdk.ModifyInstancePlacementInput{GroupName: new(string)})),
-			when(rehost, modify(host)),
-			when(to.grouped() && (regroup || from.partition != to.partition), modify(group)),
+			when(leavesGroup, modify(sdk.ModifyInstancePlacementInput{GroupName: new(string)})),
+			when(changesHost, modify(host)),
+			when(joinsGroup, modify(group)),
 		)
 	},
 }
@@ -102,10 +108,10 @@ var placement = setting[place]{
 type claim struct{ preference, id, groupARN string }
 
 var reservation = setting[claim]{
-	read: described(func(in *types.Instance) claim {
-		spec := val(in.CapacityReservationSpecification)
-		target := val(spec.CapacityReservationTarget)
-		return claim{string(spec.CapacityReservationPreference), val(target.CapacityReservationId), val(target.CapacityReservationResourceGroupArn)}
+	read: fromDescription(func(in *types.Instance) claim {
+		spec := orZero(in.CapacityReservationSpecification)
+		target := orZero(spec.CapacityReservationTarget)
+		return claim{string(spec.CapacityReservationPreference), orZero(target.CapacityReservationId), orZero(target.CapacityReservationResourceGroupArn)}
 	}),
 	want: func(cs strategy.Changes, _ claim) claim {
 		spec := cs.At("capacity_reservation_specification")

@@ -2,9 +2,8 @@ package ec2
 
 import (
 	"context"
-	"fmt"
-	"reflect"
 
+	"github.com/inplace/inplace/internal/meta"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -14,10 +13,10 @@ func Planner[M any](client func(meta M) API) strategy.Planner[*Instance] {
 	return strategy.Planner[*Instance]{
 		Table: Table(client),
 		Steps: steps(),
-		Open: func(_ context.Context, id string, meta any) (*Instance, error) {
-			m, ok := meta.(M)
-			if !ok {
-				return nil, fmt.Errorf("the provider's meta value is %T, want %v", meta, reflect.TypeFor[M]())
+		Open: func(_ context.Context, id string, untyped any) (*Instance, error) {
+			m, err := meta.As[M](untyped)
+			if err != nil {
+				return nil, err
 			}
 			return &Instance{API: client(m), ID: id}, nil
 		},
@@ -25,9 +24,15 @@ func Planner[M any](client func(meta M) API) strategy.Planner[*Instance] {
 }
 
 func steps() []step {
-	const resize, setTags, assignIPv6 = "set instance type", "set tags", "assign IPv6 addresses"
+	const (
+		resize     = "set instance type"
+		setTags    = "set tags"
+		assignIPv6 = "assign IPv6 addresses"
+	)
 	var (
-		downtime, resizing, tagging = []string{strategy.Downtime}, []string{resize}, []string{setTags}
+		downtime = []string{strategy.Downtime}
+		resizing = []string{resize}
+		tagging  = []string{setTags}
 
 		cpus      = []string{"cpu_options.*.core_count", "cpu_options.*.threads_per_core"}
 		ipv6      = []string{"ipv6_address_count", "ipv6_addresses"}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
@@ -26,19 +25,21 @@ func profileName(s string) string {
 	return s
 }
 
-func profileOf(in *types.Instance) string { return profileName(val(val(in.IamInstanceProfile).Arn)) }
+func profileOf(in *types.Instance) string {
+	return profileName(orZero(orZero(in.IamInstanceProfile).Arn))
+}
 
 // unknownProfile is also how EC2 answers for a profile that IAM has just made.
 func unknownProfile(err error) bool { return invalid(err, "Invalid IAM Instance Profile") }
 
 var profile = setting[string]{
-	several: always[string],
-	read:    described(profileOf),
+	inParts: always[string],
+	read:    fromDescription(profileOf),
 	want:    func(cs strategy.Changes, _ string) string { return profileName(newText(cs.At("iam_instance_profile"))) },
 	write: func(ctx context.Context, i *Instance, _, to string) error {
 		// IncorrectState: the last association is still being made or unmade.
 		lagging := func(err error) bool { return unknownProfile(err) || hasCode(err, "IncorrectState") }
-		return outwait(ctx, lagging, func() error { return i.setProfile(ctx, to) })
+		return retryWhileLagging(ctx, lagging, func() error { return i.setProfile(ctx, to) })
 	},
 }
 
@@ -58,7 +59,7 @@ func (i *Instance) setProfile(ctx context.Context, name string) error {
 	}))
 	spec := &types.IamInstanceProfileSpecification{Name: &name}
 	switch {
-	case profileName(val(val(held.IamInstanceProfile).Arn)) == name:
+	case profileName(orZero(orZero(held.IamInstanceProfile).Arn)) == name:
 		return nil
 	case held.AssociationId != nil && name != "" && stateOf(in) == types.InstanceStateNameRunning:
 		// Unlike the two calls below, this leaves no moment without credentials.
@@ -72,15 +73,4 @@ func (i *Instance) setProfile(ctx context.Context, name string) error {
 			return send(ctx, i.API.AssociateIamInstanceProfile, &sdk.AssociateIamInstanceProfileInput{InstanceId: &i.ID, IamInstanceProfile: spec})
 		}),
 	)
-}
-
-var wildcards = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`)
-
-// filter matches exactly the given values.
-func filter(name string, values ...string) types.Filter {
-	f := types.Filter{Name: aws.String(name)}
-	for _, v := range values {
-		f.Values = append(f.Values, wildcards.Replace(v))
-	}
-	return f
 }

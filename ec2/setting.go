@@ -27,17 +27,11 @@ type setting[V any] struct {
 	holds func(got, want V) bool
 	// busy, if set, reports a value that EC2 has accepted and is still applying.
 	busy func(*types.Instance) bool
-	// several, if set, reports a write of several calls, in which one that is
+	// inParts, if set, reports a write of several calls, in which one that is
 	// refused may follow one that was not.
-	several func(from, to V) bool
+	inParts func(from, to V) bool
 	// late says that it depends on earlier steps, so Check cannot read it.
 	late bool
-}
-
-// An edit is a setting bound to its values before and after one update.
-type edit interface {
-	apply(ctx context.Context, back bool) error
-	settle(ctx context.Context) (strategy.Effect, error)
 }
 
 // step completes s with the functions that change the setting.
@@ -108,8 +102,10 @@ func (e *settingEdit[V]) apply(ctx context.Context, back bool) error {
 	}
 	e.instance.written = true
 	err := e.write(ctx, e.instance, from, to)
-	e.target, e.refused = to, refused(err) && (e.several == nil || !e.several(from, to))
-	if err != nil || e.instance.parked {
+	mayBePartial := e.inParts != nil && e.inParts(from, to)
+	e.target = to
+	e.refused = refused(err) && !mayBePartial
+	if err != nil || e.instance.stoppedByUs {
 		return err // reads catch up while it starts, at no cost in downtime
 	}
 	_, err = e.await(ctx, lagLimit)
@@ -120,7 +116,11 @@ func (e *settingEdit[V]) apply(ctx context.Context, back bool) error {
 func (e *settingEdit[V]) await(ctx context.Context, limit time.Duration) (got V, err error) {
 	err = watch(ctx, limit, func() (_ bool, err error) {
 		got, err = e.read(ctx, e.instance)
-		return err == nil && e.holds(got, e.target) && (e.busy == nil || !e.busy(e.instance.last)), err
+		if err != nil {
+			return false, err
+		}
+		busy := e.busy != nil && e.busy(e.instance.last)
+		return e.holds(got, e.target) && !busy, nil
 	})
 	return got, err
 }
@@ -144,8 +144,8 @@ func effectOf(asBefore, asWanted bool) strategy.Effect {
 	return strategy.PartEffect
 }
 
-// described makes the read of a setting that DescribeInstances reports.
-func described[V any](get func(*types.Instance) V) func(context.Context, *Instance) (V, error) {
+// fromDescription makes the read of a setting that DescribeInstances reports.
+func fromDescription[V any](get func(*types.Instance) V) func(context.Context, *Instance) (V, error) {
 	return func(ctx context.Context, i *Instance) (v V, err error) {
 		in, err := i.current(ctx)
 		if err != nil {
@@ -157,25 +157,7 @@ func described[V any](get func(*types.Instance) V) func(context.Context, *Instan
 
 func always[V any](_, _ V) bool { return true }
 
-type scalar interface{ string | bool | int32 }
-
 // planned makes the want of a setting that one attribute holds.
 func planned[V scalar](path string) func(strategy.Changes, V) V {
 	return func(cs strategy.Changes, _ V) V { return strategy.As[V](cs.At(path).New) }
 }
-
-// changed returns the new value of c if it changes, and otherwise now.
-func changed[V scalar](c strategy.Change, now V) V {
-	if c.Changed() {
-		return strategy.As[V](c.New)
-	}
-	return now
-}
-
-// configured returns the value that the config gives c, or zero.
-func configured[V scalar](c strategy.Change) V { return strategy.As[V](c.Config()) }
-
-func oldText(c strategy.Change) string { return strategy.As[string](c.Old) }
-func newText(c strategy.Change) string { return strategy.As[string](c.New) }
-func wasOn(c strategy.Change) bool     { return strategy.As[bool](c.Old) }
-func isOn(c strategy.Change) bool      { return strategy.As[bool](c.New) }

@@ -7,6 +7,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/inplace/inplace/diffsuppress"
+	"github.com/inplace/inplace/internal/ebs"
+	"github.com/inplace/inplace/internal/rules"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -18,9 +20,10 @@ func Table[M any](client func(meta M) API) strategy.Table {
 	if client == nil {
 		panic("ec2: the client function is nil")
 	}
-	b := &builder{ask: askerFor(client)}
+	b := &builder{ask: rules.NewAsker(func(meta M, id string) (*Instance, error) { return &Instance{API: client(meta), ID: id}, nil })}
 	b.cannotStop = strategy.OfResource(b.ask("the instance cannot stop", cannotStop))
-	b.Noun, b.Power.Actual = "instance", "instance_state"
+	b.Noun = "instance"
+	b.Power.Actual = "instance_state"
 	b.launchRules()
 	b.hardwareRules()
 	b.userDataRules()
@@ -34,51 +37,14 @@ func Table[M any](client func(meta M) API) strategy.Table {
 	return b.WherePresent()
 }
 
-type builder struct {
-	strategy.Table
-	ask        asker
-	cannotStop strategy.Condition
-}
-
-var on = strategy.On
-
-func (b *builder) add(rules ...strategy.Rule) { b.Rules = append(b.Rules, rules...) }
-
-func (b *builder) each(rule func(strategy.Match) strategy.Rule, paths ...string) {
-	for _, path := range paths {
-		b.add(rule(on(path)))
-	}
-}
-
-func (b *builder) replace(reason string, paths ...string) {
-	b.each(func(m strategy.Match) strategy.Rule { return m.Replace(reason) }, paths...)
-}
-
-// stop adds a Stop rule, which holds under the given conditions, and the rule
-// that replaces instead an instance that cannot stop.
-func (b *builder) stop(path, reason string, recomputes []string, when ...strategy.Condition) {
-	m := on(path)
-	if len(when) > 0 {
-		m = m.When(strategy.And(when...))
-	}
-	b.add(m.Stop(reason).Recomputes(recomputes...), m.When(b.cannotStop).Replace("one-time Spot and instance-store instances cannot be stopped").EvenIfUnknown())
-}
-
-// impossible refuses a change of the paths after which EC2 would not run the
-// instance. It refuses a replacement too, which would destroy and then fail to
-// launch. The condition must reach attributes only through Change.At.
-func (b *builder) impossible(when strategy.Condition, reason string, paths ...string) {
-	b.each(func(m strategy.Match) strategy.Rule { return m.When(when).Refuse(reason) }, paths...)
-	b.Ceilings = append(b.Ceilings, strategy.Forbid(strategy.Replace, strategy.Surely(when), "the new instance could not be launched: "+reason))
-}
-
 func (b *builder) launchRules() {
-	b.each(strategy.Match.None, "id", "ami", "force_destroy", "get_password_data", "user_data_replace_on_change")
-	b.add(
+	b.Each(strategy.Match.None, "id", "ami", "force_destroy", "get_password_data", "user_data_replace_on_change")
+	otherAMI := b.ask("it is not the AMI that the instance runs", ofInstance(func(in *types.Instance, c strategy.Change) bool {
+		return orZero(in.ImageId) != newText(c)
+	}))
+	b.Add(
 		strategy.Same("ami", AMI()),
-		on("ami").When(b.ask("it is not the AMI that the instance runs", ofInstance(func(in *types.Instance, c strategy.Change) bool {
-			return val(in.ImageId) != newText(c)
-		}))).Replace("an instance keeps the AMI that it was launched from").EvenIfUnknown(),
+		on("ami").When(otherAMI).Replace("an instance keeps the AMI that it was launched from").EvenIfUnknown(),
 		strategy.Same("instance_market_options.*.spot_options.*.max_price", diffsuppress.Number()),
 		strategy.Same("instance_market_options.*.spot_options.*.valid_until", diffsuppress.Time()),
 	)
@@ -87,55 +53,62 @@ func (b *builder) launchRules() {
 	b.impossible(strategy.If("a volume lacks its IOPS", lacksIOPS), "an io1, io2 or io2a volume needs iops")
 	b.impossible(strategy.If("a persistent Spot Instance would terminate", terminatesPersistently),
 		"a persistent Spot request needs an instance_interruption_behavior of stop or hibernate")
-	b.replace("the EC2 client of this version cannot change it", "enclave_options")
-	b.replace("an instance cannot move", "region", "availability_zone", "subnet_id")
-	b.replace("EC2 sets it only at launch", "key_name", "private_ip", "hibernation", "ephemeral_block_device", "instance_market_options",
+	b.Each(rules.Replace("the EC2 client of this version cannot change it"), "enclave_options")
+	b.Each(rules.Replace("an instance cannot move"), "region", "availability_zone", "subnet_id")
+	b.Each(rules.Replace("EC2 sets it only at launch"), "key_name", "private_ip", "hibernation", "ephemeral_block_device", "instance_market_options",
 		"launch_template", "network_interface", "primary_network_interface", "secondary_network_interface", "cpu_options.*.amd_sev_snp")
 
 	protected := strategy.If("the instance is protected", func(c strategy.Change) bool {
-		return (wasOn(c.At("disable_api_termination")) || wasOn(c.At("disable_api_stop"))) && !wasOn(c.At("force_destroy"))
+		hadProtection := wasOn(c.At("disable_api_termination")) || wasOn(c.At("disable_api_stop"))
+		return hadProtection && !wasOn(c.At("force_destroy"))
 	})
-	b.Ceilings = append(b.Ceilings, strategy.Forbid(strategy.Replace, protected,
-		"it has termination protection (disable_api_termination) or stop protection (disable_api_stop); lift that, or set force_destroy, in an apply of its own first"))
+	b.Forbid(strategy.Replace, protected,
+		"it has termination protection (disable_api_termination) or stop protection (disable_api_stop); lift that, or set force_destroy, in an apply of its own first")
 }
 
 func (b *builder) hardwareRules() {
-	const kind, ebs, cores, threads = "instance_type", "ebs_optimized", "cpu_options.*.core_count", "cpu_options.*.threads_per_core"
-	b.add(
-		on(kind).Stop("EC2 resizes only a stopped instance").Recomputes(cores, threads),
-		on(kind).When(strategy.OfResource(b.ask("it is a Spot Instance or its root is an instance store", ofInstance(func(in *types.Instance, _ strategy.Change) bool {
-			return isSpot(in) || storeRoot(in)
-		})))).Replace("EC2 cannot resize a Spot Instance, or one whose root is an instance store").EvenIfUnknown(),
-		on(kind).When(b.ask("the zone does not offer the type", notOffered)).Refuse("the instance's zone does not offer this type"),
+	const (
+		instanceType = "instance_type"
+		optimized    = "ebs_optimized"
+		cores        = "cpu_options.*.core_count"
+		threads      = "cpu_options.*.threads_per_core"
 	)
-	b.impossible(b.ask("there is no such type", noSuchType), "EC2 has no such instance type in this region", kind)
-	b.impossible(b.ask("the type cannot boot the AMI", cannotBoot), "the AMI is built for another architecture or kind of root device than the instance type", kind)
+	cannotResize := b.ask("it is a Spot Instance or its root is an instance store", ofInstance(func(in *types.Instance, _ strategy.Change) bool {
+		return isSpot(in) || hasStoreRoot(in)
+	}))
+	b.Add(
+		on(instanceType).Stop("EC2 resizes only a stopped instance").Recomputes(cores, threads),
+		on(instanceType).When(strategy.OfResource(cannotResize)).Replace("EC2 cannot resize a Spot Instance, or one whose root is an instance store").EvenIfUnknown(),
+		on(instanceType).When(b.ask("the zone does not offer the type", notOffered)).Refuse("the instance's zone does not offer this type"),
+	)
+	b.impossible(b.ask("there is no such type", noSuchType), "EC2 has no such instance type in this region", instanceType)
+	b.impossible(b.ask("the type cannot boot the AMI", cannotBoot), "the AMI is built for another architecture or kind of root device than the instance type", instanceType)
 
-	b.add(on(ebs).None())
+	b.Add(on(optimized).None())
 	matters := b.ask("the type is not always optimised", ofNewType(func(t *types.InstanceTypeInfo, _ strategy.Change) bool {
 		return ebsSupport(t) != types.EbsOptimizedSupportDefault
 	}))
-	b.stop(ebs, "EC2 changes EBS optimisation only on a stopped instance", nil, strategy.OfResource(matters))
+	b.stop(optimized, "EC2 changes EBS optimisation only on a stopped instance", nil, strategy.OfResource(matters))
 	const noEBS = "the instance type has no EBS optimisation; set ebs_optimized to false"
 	lacksEBS := func(wanted func(strategy.Change) bool) strategy.Condition {
 		return b.ask("the type has no EBS optimisation and that is on", ofNewType(func(t *types.InstanceTypeInfo, c strategy.Change) bool {
-			return ebsSupport(t) == types.EbsOptimizedSupportUnsupported && wanted(c.At(ebs))
+			return ebsSupport(t) == types.EbsOptimizedSupportUnsupported && wanted(c.At(optimized))
 		}))
 	}
-	b.impossible(lacksEBS(configured[bool]), noEBS, ebs)
-	b.add(on(kind).When(lacksEBS(isOn)).Refuse(noEBS)) // also when only state has it on
+	b.impossible(lacksEBS(configured[bool]), noEBS, optimized)
+	b.Add(on(instanceType).When(lacksEBS(isOn)).Refuse(noEBS)) // also when only state has it on
 
 	b.stop(cores, "EC2 changes CPU options only on a stopped instance", nil)
 	b.stop(threads, "EC2 changes CPU options only on a stopped instance", nil)
 	b.impossible(b.ask("the CPU options do not fit the type", ofNewType(func(t *types.InstanceTypeInfo, c strategy.Change) bool {
 		return !configuredCPUs(c.At).fit(t)
-	})), "the instance type does not allow this number of cores or threads", kind, cores, threads)
-	b.add(on("cpu_options.*.nested_virtualization").Refuse("the EC2 client of this version cannot change it"))
+	})), "the instance type does not allow this number of cores or threads", instanceType, cores, threads)
+	b.Add(on("cpu_options.*.nested_virtualization").Refuse("the EC2 client of this version cannot change it"))
 
-	b.add(on("credit_specification").Live())
+	b.Add(on("credit_specification").Live())
 	b.impossible(strategy.If("a T3 on a dedicated host would be unlimited", func(c strategy.Change) bool {
-		return configured[string](c.At(cpuCredits)) == "unlimited" && newText(c.At("tenancy")) == "host" && isT3(newText(c.At(kind)))
-	}), "a T3 instance on a dedicated host needs standard CPU credits", "credit_specification", kind, "tenancy")
+		return configured[string](c.At(cpuCredits)) == "unlimited" && newText(c.At("tenancy")) == "host" && isT3(newText(c.At(instanceType)))
+	}), "a T3 instance on a dedicated host needs standard CPU credits", "credit_specification", instanceType, "tenancy")
 }
 
 func (b *builder) userDataRules() {
@@ -144,11 +117,12 @@ func (b *builder) userDataRules() {
 		return !old.is(new)
 	})
 	paths := []string{"user_data", "user_data_base64"}
-	b.add(strategy.Same("user_data", UserData()))
+	b.Add(strategy.Same("user_data", UserData()))
 	for _, path := range paths {
-		b.add(on(path).None())
+		b.Add(on(path).None())
 		b.stop(path, "EC2 changes user data only on a stopped instance", nil, differs)
-		b.add(on(path).When(strategy.And(strategy.SiblingIs("user_data_replace_on_change", "true"), differs)).Replace("user_data_replace_on_change is set").EvenIfUnknown())
+		replaceOnChange := strategy.SiblingIs("user_data_replace_on_change", "true")
+		b.Add(on(path).When(replaceOnChange).When(differs).Replace("user_data_replace_on_change is set").EvenIfUnknown())
 	}
 	b.impossible(strategy.If("it is over 16 KB, or is not base64 where it should be", func(c strategy.Change) bool {
 		_, s := scripts(c.At)
@@ -162,30 +136,38 @@ func (b *builder) placementRules() {
 	host := []string{"tenancy", "host_id", "host_resource_group_arn"}
 	for _, path := range host {
 		b.stop(path, reason, host)
-		b.add(on(path).When(b.ask("a T3 moves to or from a dedicated host", ofInstance(movesT3))).Replace("a T3 instance cannot move to or from host tenancy"))
+		b.Add(on(path).When(b.ask("a T3 moves to or from a dedicated host", ofInstance(movesT3))).Replace("a T3 instance cannot move to or from host tenancy"))
 	}
-	group := []string{"placement_group", "placement_group_id", "placement_partition_number"}
-	for _, path := range group[:2] {
-		b.add(on(path).None())
-		b.stop(path, reason, group, b.ask("it is another group", ofInstance(moves)))
+	const name, id, partition = "placement_group", "placement_group_id", "placement_partition_number"
+	for _, path := range []string{name, id} {
+		b.Add(on(path).None())
+		b.stop(path, reason, []string{name, id, partition}, b.ask("it is another group", ofInstance(changesPlace)))
 	}
-	b.stop(group[2], reason, nil)
+	b.stop(partition, reason, nil)
 	clash := b.ask("the group cannot hold the tenancy", groupRefuses)
-	b.each(func(m strategy.Match) strategy.Rule {
-		return m.When(clash).Refuse("host tenancy allows no placement group, and dedicated tenancy no spread group")
-	}, slices.Concat(host, group[:2])...)
+	b.Each(rules.RefuseWhen(clash, "host tenancy allows no placement group, and dedicated tenancy no spread group"), slices.Concat(host, []string{name, id})...)
 	b.impossible(strategy.If("host tenancy is set with a placement group", func(c strategy.Change) bool {
-		return configured[string](c.At("tenancy")) == "host" && configured[string](c.At(group[0]))+configured[string](c.At(group[1])) != ""
+		if configured[string](c.At("tenancy")) != "host" {
+			return false
+		}
+		groupName, groupID := configured[string](c.At(name)), configured[string](c.At(id))
+		return groupName != "" || groupID != ""
 	}), "host tenancy allows no placement group")
 	b.stop("capacity_reservation_specification", "EC2 changes the capacity reservation only on a stopped instance",
 		[]string{"capacity_reservation_specification.*.capacity_reservation_preference"})
 }
 
 func (b *builder) networkRules() {
-	const byID, byName, count, list = "vpc_security_group_ids", "security_groups", "ipv6_address_count", "ipv6_addresses"
-	const dns = "private_dns_name_options.*."
-	b.each(strategy.Match.Live, "source_dest_check", "secondary_private_ips", "enable_primary_ipv6", dns+"enable_resource_name_dns_a_record", dns+"enable_resource_name_dns_aaaa_record")
-	b.add(
+	const (
+		byID   = "vpc_security_group_ids"
+		byName = "security_groups"
+		count  = "ipv6_address_count"
+		list   = "ipv6_addresses"
+		dns    = "private_dns_name_options.*."
+	)
+	b.Each(strategy.Match.Live, "source_dest_check", "secondary_private_ips", "enable_primary_ipv6")
+	b.Under(dns, strategy.Match.Live, "enable_resource_name_dns_a_record", "enable_resource_name_dns_aaaa_record")
+	b.Add(
 		on(byID).Live().Recomputes(byName),
 		on(byName).Live().Recomputes(byID),
 		on("associate_public_ip_address").Live().Recomputes("public_ip", "public_dns"),
@@ -194,9 +176,9 @@ func (b *builder) networkRules() {
 		strategy.Same(list, diffsuppress.IP()),
 		on("enable_primary_ipv6").When(strategy.TurnsOff).Replace("a primary IPv6 address stays until the instance is terminated"),
 	)
-	b.each(func(m strategy.Match) strategy.Rule { return m.When(strategy.Unsets).Refuse(needsGroup) }, byID, byName)
+	b.Each(rules.RefuseWhen(strategy.Unsets, needsGroup), byID, byName)
 	loses := b.ask("the primary IPv6 address would go", ofInstance(losesPrimaryIPv6))
-	b.each(func(m strategy.Match) strategy.Rule {
+	b.Each(func(m strategy.Match) strategy.Rule {
 		return m.When(loses).Replace("a primary IPv6 address stays until the instance is terminated")
 	}, count, list)
 	b.stop(dns+"hostname_type", "EC2 changes the hostname type only on a stopped instance", []string{"private_dns"})
@@ -204,21 +186,30 @@ func (b *builder) networkRules() {
 
 func (b *builder) volumeRules(block string) {
 	at := block + ".*."
-	size, kind, iops, throughput, key := at+"volume_size", at+"volume_type", at+"iops", at+"throughput", at+"kms_key_id"
+	var (
+		size       = at + "volume_size"
+		kind       = at + "volume_type"
+		iops       = at + "iops"
+		throughput = at + "throughput"
+		key        = at + "kms_key_id"
+	)
 	if block == "ebs_block_device" {
-		b.add(
+		b.Add(
 			strategy.Key(block, "device_name"),
 			on(at+"device_name").None(),
 			on(at+"device_name").When(b.ask("a block is removed, or added for a device with no volume", ofInstance(otherVolume))).
 				Replace("these volumes are made at launch").EvenIfUnknown(),
 		)
-		b.replace("a volume keeps the snapshot that it was made from", at+"snapshot_id")
+		b.Each(rules.Replace("a volume keeps the snapshot that it was made from"), at+"snapshot_id")
 	}
-	hasIOPS := strategy.If("the type has IOPS", func(c strategy.Change) bool { return allows(c, takesIOPS) })
-	hasThroughput := strategy.If("the type has throughput", func(c strategy.Change) bool { return allows(c, takesThroughput) })
-	b.each(strategy.Match.Live, size, at+"delete_on_termination", at+"tags", at+"tags_all")
-	b.each(strategy.Match.None, iops, throughput, key)
-	b.add(
+	hasIOPS := strategy.If("the type has IOPS", func(c strategy.Change) bool { return allows(c, ebs.TakesIOPS) })
+	hasThroughput := strategy.If("the type has throughput", func(c strategy.Change) bool { return allows(c, ebs.TakesThroughput) })
+	becomesAlias := strategy.If("an alias takes the place of a key", func(c strategy.Change) bool {
+		return isAlias(newText(c)) && oldText(c) != "" && !isAlias(oldText(c))
+	})
+	b.Each(strategy.Match.Live, size, at+"delete_on_termination", at+"tags", at+"tags_all")
+	b.Each(strategy.Match.None, iops, throughput, key)
+	b.Add(
 		on(size).When(strategy.Shrinks).Replace("a volume cannot shrink"),
 		on(size).When(strategy.SiblingIs("volume_type", "gp2")).Live().Recomputes(iops),
 		on(kind).Live().Recomputes(iops, throughput),
@@ -226,11 +217,9 @@ func (b *builder) volumeRules(block string) {
 		on(throughput).When(hasThroughput).Live(),
 		strategy.Same(key, KMSKey()),
 		on(key).When(b.ask("it is another key", otherKey)).Replace("a volume keeps the key that it was made with").EvenIfUnknown(),
-		on(key).When(strategy.If("an alias takes the place of a key", func(c strategy.Change) bool {
-			return isAlias(newText(c)) && oldText(c) != "" && !isAlias(oldText(c))
-		})).Refuse("an alias may name the key that the volume has already; give the key's id or ARN"),
+		on(key).When(becomesAlias).Refuse("an alias may name the key that the volume has already; give the key's id or ARN"),
 	)
-	b.replace("a volume is encrypted only when it is made", at+"encrypted")
+	b.Each(rules.Replace("a volume is encrypted only when it is made"), at+"encrypted")
 
 	const reason = "on this instance type a volume changes only while the instance is stopped"
 	rigid := strategy.OfResource(b.ask("the instance type has no Elastic Volumes", ofNewType(rigidVolumes)))
@@ -249,20 +238,20 @@ func allows(c strategy.Change, takes func(volumeType string) bool) bool {
 
 func (b *builder) optionRules() {
 	const stopProtection, terminationProtection = "disable_api_stop", "disable_api_termination"
-	b.each(strategy.Match.Live, stopProtection, terminationProtection, "instance_initiated_shutdown_behavior", "monitoring", "maintenance_options",
+	b.Each(strategy.Match.Live, stopProtection, terminationProtection, "instance_initiated_shutdown_behavior", "monitoring", "maintenance_options",
 		"metadata_options", "iam_instance_profile", "tags", "tags_all", "volume_tags")
-	b.add(
+	storeRoot := b.ask("the root is an instance store", ofInstance(func(in *types.Instance, _ strategy.Change) bool { return hasStoreRoot(in) }))
+	b.Add(
 		strategy.Same("iam_instance_profile", InstanceProfile()),
-		on(stopProtection).When(strategy.And(strategy.TurnsOn, b.ask("the root is an instance store", ofInstance(func(in *types.Instance, _ strategy.Change) bool {
-			return storeRoot(in)
-		})))).Refuse("an instance whose root is an instance store cannot have stop protection"),
+		on(stopProtection).When(strategy.TurnsOn).When(storeRoot).Refuse("an instance whose root is an instance store cannot have stop protection"),
 	)
 	b.impossible(strategy.If("a Spot Instance would be protected", func(c strategy.Change) bool {
-		return (configured[bool](c.At(stopProtection)) || configured[bool](c.At(terminationProtection))) && length(c.At("instance_market_options").New) > 0
+		protected := configured[bool](c.At(stopProtection)) || configured[bool](c.At(terminationProtection))
+		return protected && rules.Length(c.At("instance_market_options").New) > 0
 	}), "a Spot Instance can have neither stop nor termination protection", stopProtection, terminationProtection)
-	b.Ceilings = append(b.Ceilings, strategy.Forbid(strategy.Stop, strategy.If("stop protection stays on", func(c strategy.Change) bool {
+	b.Forbid(strategy.Stop, strategy.If("stop protection stays on", func(c strategy.Change) bool {
 		return wasOn(c.At(stopProtection)) && isOn(c.At(stopProtection))
-	}), "it has stop protection; set disable_api_stop to false, which can be done in the same apply"))
+	}), "it has stop protection; set disable_api_stop to false, which can be done in the same apply")
 
 	for _, path := range []string{"tags", "volume_tags"} {
 		b.impossible(strategy.If("a tag is past EC2's limits or is reserved", func(c strategy.Change) bool {
@@ -270,7 +259,11 @@ func (b *builder) optionRules() {
 		}), tagLimits, path)
 	}
 	b.impossible(strategy.If("the metadata service would serve a tag key that it cannot", func(c strategy.Change) bool {
-		return newText(c.At(metadataTags)) == "enabled" && slices.ContainsFunc(slices.Collect(maps.Keys(strategy.As[tagSet](c.At("tags").New))), unservable)
+		if newText(c.At(metadataTags)) != "enabled" {
+			return false
+		}
+		keys := slices.Collect(maps.Keys(strategy.As[tagSet](c.At("tags").New)))
+		return slices.ContainsFunc(keys, unservable)
 	}), "with instance_metadata_tags enabled, a tag key may hold only letters, digits and +-=.,_:@", "tags", "metadata_options.*.instance_metadata_tags")
 }
 

@@ -11,6 +11,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/inplace/inplace/internal/rules"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -22,10 +23,10 @@ type tagSet = map[string]string
 func SplitTags(tags []types.Tag) (user map[string]string, marker string) {
 	user = tagSet{}
 	for _, t := range tags {
-		if key := val(t.Key); key == strategy.MarkerKey {
-			marker = val(t.Value)
+		if key := orZero(t.Key); key == strategy.MarkerKey {
+			marker = orZero(t.Value)
 		} else if !strings.HasPrefix(key, "aws:") {
-			user[key] = val(t.Value)
+			user[key] = orZero(t.Value)
 		}
 	}
 	return user, marker
@@ -53,9 +54,13 @@ func (i *Instance) retag(ctx context.Context, id string, remove []string, add ta
 
 // moveTags sends only the keys that differ, so that others' tags are left alone.
 func (i *Instance) moveTags(ctx context.Context, id string, from, to tagSet) error {
-	remove := slices.DeleteFunc(slices.Sorted(maps.Keys(from)), func(key string) bool { _, kept := to[key]; return kept })
-	add := maps.Clone(to)
-	maps.DeleteFunc(add, func(key, value string) bool { was, had := from[key]; return had && was == value })
+	remove := rules.Without(slices.Sorted(maps.Keys(from)), slices.Collect(maps.Keys(to)))
+	add := tagSet{}
+	for key, value := range to {
+		if was, had := from[key]; !had || was != value {
+			add[key] = value
+		}
+	}
 	return i.retag(ctx, id, remove, add)
 }
 
@@ -84,8 +89,8 @@ func tagAttributes(tags, all strategy.Change) []strategy.Change {
 }
 
 var instanceTags = setting[tagSet]{
-	several: always[tagSet],
-	read: described(func(in *types.Instance) tagSet {
+	inParts: always[tagSet],
+	read: fromDescription(func(in *types.Instance) tagSet {
 		tags, _ := SplitTags(in.Tags)
 		return tags
 	}),
@@ -98,7 +103,9 @@ var instanceTags = setting[tagSet]{
 // illegalTags reports tags that EC2 refuses, or that would pass for the marker.
 func illegalTags(tags tagSet) bool {
 	for key, value := range tags {
-		if key == "" || key == strategy.MarkerKey || strings.HasPrefix(strings.ToLower(key), "aws:") || utf8.RuneCountInString(key) > 127 || utf8.RuneCountInString(value) > 256 {
+		reserved := key == strategy.MarkerKey || strings.HasPrefix(strings.ToLower(key), "aws:")
+		tooLong := utf8.RuneCountInString(key) > 127 || utf8.RuneCountInString(value) > 256
+		if key == "" || reserved || tooLong {
 			return true
 		}
 	}

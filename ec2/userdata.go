@@ -44,7 +44,8 @@ func UserDataBytes(text string) []byte {
 		return nil
 	}
 	decoded, err := base64.StdEncoding.DecodeString(text)
-	if s := string(decoded); err == nil && s != "" && (isText(s) || strings.HasPrefix(s, "\x1f\x8b")) {
+	gzipped := strings.HasPrefix(string(decoded), "\x1f\x8b")
+	if err == nil && len(decoded) > 0 && (gzipped || isText(string(decoded))) {
 		return decoded
 	}
 	return []byte(text)
@@ -69,7 +70,9 @@ func UserDataText(data []byte) (string, bool) {
 func SuppressUserData(textAttribute, base64Attribute string) schema.SchemaDiffSuppressFunc {
 	return func(key, old, new string, d *schema.ResourceData) bool {
 		state, config := d.GetRawState(), d.GetRawConfig()
-		if key != textAttribute && key != base64Attribute || old == new || d.Id() == "" || state.IsNull() || config.IsNull() {
+		ours := key == textAttribute || key == base64Attribute
+		updating := d.Id() != "" && !state.IsNull() && !config.IsNull()
+		if !ours || !updating || old == new {
 			return false
 		}
 		text, encoded := attributeOf(config, textAttribute), attributeOf(config, base64Attribute)
@@ -127,7 +130,7 @@ var userData = setting[string]{
 		if err != nil {
 			return "", err
 		}
-		data, err := base64.StdEncoding.DecodeString(val(val(out.UserData).Value))
+		data, err := base64.StdEncoding.DecodeString(orZero(orZero(out.UserData).Value))
 		return string(data), err
 	},
 	want: func(cs strategy.Changes, _ string) string {

@@ -13,7 +13,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/inplace/inplace/diffsuppress"
+	"github.com/inplace/inplace/internal/ebs"
 	"github.com/inplace/inplace/internal/param"
+	"github.com/inplace/inplace/internal/rules"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -32,19 +34,6 @@ func KMSKey() diffsuppress.Equivalence {
 
 func isAlias(key string) bool {
 	return strings.HasPrefix(key, "alias/") || strings.Contains(key, ":alias/")
-}
-
-// takesIOPS and takesThroughput list the types that lack the setting, so that no
-// change is hidden on a type that EC2 adds. A volume of no type is a gp2.
-func takesIOPS(volumeType string) bool {
-	return !slices.Contains([]string{"", "gp2", "sc1", "st1", "standard"}, volumeType)
-}
-
-func takesThroughput(volumeType string) bool { return takesIOPS(volumeType) && !needsIOPS(volumeType) }
-
-// needsIOPS reports a type that has no default IOPS at launch.
-func needsIOPS(volumeType string) bool {
-	return slices.Contains([]string{"io1", "io2", "io2a"}, volumeType)
 }
 
 var leastIOPS = map[string]int32{"gp3": 3000, "gp3a": 1000}
@@ -74,12 +63,13 @@ func (i *Instance) disks(ctx context.Context) (map[string]disk, error) {
 	// One that was just made can be mapped before it is listed.
 	err = watch(ctx, lagLimit, func() (bool, error) {
 		out, err := call(ctx, i.API.DescribeVolumes, query)
-		listed, complete := val(out).Volumes, true
+		listed := orZero(out).Volumes
+		complete := true
 		for _, m := range in.BlockDeviceMappings {
-			ebs := val(m.Ebs)
-			if n := slices.IndexFunc(listed, func(v types.Volume) bool { return val(v.VolumeId) == val(ebs.VolumeId) }); n >= 0 {
-				disks[val(m.DeviceName)] = disk{listed[n], val(m.DeviceName) == val(in.RootDeviceName)}
-			} else if ebs.Status == types.AttachmentStatusAttaching || ebs.Status == types.AttachmentStatusAttached {
+			attached := orZero(m.Ebs)
+			if n := slices.IndexFunc(listed, func(v types.Volume) bool { return orZero(v.VolumeId) == orZero(attached.VolumeId) }); n >= 0 {
+				disks[orZero(m.DeviceName)] = disk{listed[n], orZero(m.DeviceName) == orZero(in.RootDeviceName)}
+			} else if attached.Status == types.AttachmentStatusAttaching || attached.Status == types.AttachmentStatusAttached {
 				complete = false
 			}
 		}
@@ -102,28 +92,29 @@ func blocksFor(cs strategy.Changes, device string, root bool) (blocks []strategy
 	return blocks
 }
 
-// A shape is what ModifyVolume changes. In one that is wanted, zero is left to EC2.
-type shape struct {
+// A volumeShape is what ModifyVolume changes. In one that is wanted, zero is left to EC2.
+type volumeShape struct {
 	kind                   string
 	size, iops, throughput int32
 }
 
-func (d disk) shape() shape {
-	return shape{string(d.VolumeType), val(d.Size), val(d.Iops), val(d.Throughput)}
+func (d disk) shape() volumeShape {
+	return volumeShape{string(d.VolumeType), orZero(d.Size), orZero(d.Iops), orZero(d.Throughput)}
 }
 
-func (s shape) satisfies(want shape) bool {
-	return s == shape{want.kind, want.size, cmp.Or(want.iops, s.iops), cmp.Or(want.throughput, s.throughput)}
+func (s volumeShape) satisfies(want volumeShape) bool {
+	return s == volumeShape{want.kind, want.size, cmp.Or(want.iops, s.iops), cmp.Or(want.throughput, s.throughput)}
 }
 
-func (s shape) after(blocks []strategy.Change) shape {
+func (s volumeShape) after(blocks []strategy.Change) volumeShape {
 	want := s
-	if !takesIOPS(s.kind) {
+	if !ebs.TakesIOPS(s.kind) {
 		want.iops = 0 // gp2 reports a baseline
 	}
 	for _, b := range blocks {
 		kind := b.Get("volume_type")
-		want.kind, want.size = cmp.Or(changed(kind, want.kind), s.kind), cmp.Or(changed(b.Get("volume_size"), want.size), s.size)
+		want.kind = cmp.Or(changed(kind, want.kind), s.kind)
+		want.size = cmp.Or(changed(b.Get("volume_size"), want.size), s.size)
 		if want.kind != s.kind && want.iops < leastIOPS[want.kind] {
 			want.iops = 0
 		}
@@ -135,29 +126,29 @@ func (s shape) after(blocks []strategy.Change) shape {
 			want.throughput = cmp.Or(configured[int32](throughput), want.throughput)
 		}
 	}
-	if !takesIOPS(want.kind) {
+	if !ebs.TakesIOPS(want.kind) {
 		want.iops = 0
 	}
-	if !takesThroughput(want.kind) {
+	if !ebs.TakesThroughput(want.kind) {
 		want.throughput = 0
 	}
 	return want
 }
 
 // reshapes returns the shape wanted for each volume that lacks it, by id.
-func (i *Instance) reshapes(ctx context.Context, cs strategy.Changes) (map[string]shape, error) {
+func (i *Instance) reshapes(ctx context.Context, cs strategy.Changes) (map[string]volumeShape, error) {
 	disks, err := i.disks(ctx)
-	wanted := map[string]shape{}
+	wanted := map[string]volumeShape{}
 	for device, d := range disks {
 		if want := d.shape().after(blocksFor(cs, device, d.root)); !d.shape().satisfies(want) {
-			wanted[val(d.VolumeId)] = want
+			wanted[orZero(d.VolumeId)] = want
 		}
 	}
 	return wanted, err
 }
 
 // awaitVolumes waits until the latest change of no volume is in one of the states.
-func (i *Instance) awaitVolumes(ctx context.Context, wanted map[string]shape, states ...types.VolumeModificationState) (latest []types.VolumeModification, err error) {
+func (i *Instance) awaitVolumes(ctx context.Context, wanted map[string]volumeShape, states ...types.VolumeModificationState) (latest []types.VolumeModification, err error) {
 	if len(wanted) == 0 {
 		return nil, nil
 	}
@@ -165,7 +156,7 @@ func (i *Instance) awaitVolumes(ctx context.Context, wanted map[string]shape, st
 	var busy types.VolumeModification
 	err = strategy.Wait(ctx, func(ctx context.Context) (bool, error) {
 		out, err := call(ctx, i.API.DescribeVolumesModifications, in)
-		latest = val(out).VolumesModifications
+		latest = orZero(out).VolumesModifications
 		n := slices.IndexFunc(latest, func(m types.VolumeModification) bool { return slices.Contains(states, m.ModificationState) })
 		if n >= 0 {
 			busy = latest[n]
@@ -181,7 +172,10 @@ func (i *Instance) awaitVolumes(ctx context.Context, wanted map[string]shape, st
 // volumeStep has no Undo. A volume never shrinks, and any other way back would
 // wait for hours of optimising and use one of the few changes allowed in a day.
 func volumeStep(after []string) step {
-	const modifying, optimizing = types.VolumeModificationStateModifying, types.VolumeModificationStateOptimizing
+	const (
+		modifying  = types.VolumeModificationStateModifying
+		optimizing = types.VolumeModificationStateOptimizing
+	)
 	return step{
 		Name: "modify volumes", For: volumePaths("volume_size", "volume_type", "iops", "throughput"), After: after, Optional: true,
 		Check: func(ctx context.Context, i *Instance, cs strategy.Changes) error {
@@ -211,8 +205,8 @@ func volumeStep(after []string) step {
 				}
 				left, err := i.reshapes(ctx, cs)
 				for _, m := range latest {
-					if _, waiting := left[val(m.VolumeId)]; waiting && m.ModificationState == types.VolumeModificationStateFailed {
-						return false, fmt.Errorf("%s: the modification failed: %s", val(m.VolumeId), val(m.StatusMessage))
+					if _, waiting := left[orZero(m.VolumeId)]; waiting && m.ModificationState == types.VolumeModificationStateFailed {
+						return false, fmt.Errorf("%s: the modification failed: %s", orZero(m.VolumeId), orZero(m.StatusMessage))
 					}
 				}
 				return len(left) == 0, err
@@ -236,26 +230,27 @@ func volumeStep(after []string) step {
 	}
 }
 
-// A labelled is a volume's tags.
-type labelled struct {
+// A taggedVolume is a volume with its tags.
+type taggedVolume struct {
 	id   string
 	root bool
 	tags tagSet
 }
 
-var volumeTags = setting[map[string]labelled]{
-	several: always[map[string]labelled],
-	read: func(ctx context.Context, i *Instance) (map[string]labelled, error) {
+var volumeTags = setting[map[string]taggedVolume]{
+	inParts: always[map[string]taggedVolume],
+	read: func(ctx context.Context, i *Instance) (map[string]taggedVolume, error) {
 		disks, err := i.disks(ctx)
-		all := map[string]labelled{}
+		all := map[string]taggedVolume{}
 		for device, d := range disks {
 			tags, _ := SplitTags(d.Tags)
-			all[device] = labelled{val(d.VolumeId), d.root, tags}
+			all[device] = taggedVolume{orZero(d.VolumeId), d.root, tags}
 		}
 		return all, err
 	},
-	want: func(cs strategy.Changes, now map[string]labelled) map[string]labelled {
-		want, shared := maps.Clone(now), cs.At("volume_tags")
+	want: func(cs strategy.Changes, now map[string]taggedVolume) map[string]taggedVolume {
+		want := maps.Clone(now)
+		shared := cs.At("volume_tags")
 		for device, v := range now {
 			blocks := blocksFor(cs, device, v.root)
 			if len(blocks) == 0 && !v.root {
@@ -268,7 +263,7 @@ var volumeTags = setting[map[string]labelled]{
 					attributes = append(attributes, tagAttributes(tags, all)...)
 				case tags.Changed():
 					attributes = append(attributes, tags)
-				case length(shared.New) > 0 && tags.Config().IsNull():
+				case rules.Length(shared.New) > 0 && tags.Config().IsNull():
 					tags.New = tags.Config() // a computed block keeps in state the tags that volume_tags replaces
 					attributes = append(attributes, tags)
 				}
@@ -278,7 +273,7 @@ var volumeTags = setting[map[string]labelled]{
 		}
 		return want
 	},
-	write: func(ctx context.Context, i *Instance, from, to map[string]labelled) error {
+	write: func(ctx context.Context, i *Instance, from, to map[string]taggedVolume) error {
 		for _, device := range slices.Sorted(maps.Keys(to)) {
 			if err := i.moveTags(ctx, to[device].id, from[device].tags, to[device].tags); err != nil {
 				return err
@@ -288,18 +283,18 @@ var volumeTags = setting[map[string]labelled]{
 	},
 }
 
-// A mapping is how a volume is attached.
-type mapping struct{ root, deleted bool }
+// An attachment is how a volume is attached.
+type attachment struct{ root, deleted bool }
 
-var deleteOnTermination = setting[map[string]mapping]{
-	read: described(func(in *types.Instance) map[string]mapping {
-		all := map[string]mapping{}
+var deleteOnTermination = setting[map[string]attachment]{
+	read: fromDescription(func(in *types.Instance) map[string]attachment {
+		all := map[string]attachment{}
 		for _, m := range in.BlockDeviceMappings {
-			all[val(m.DeviceName)] = mapping{val(m.DeviceName) == val(in.RootDeviceName), val(val(m.Ebs).DeleteOnTermination)}
+			all[orZero(m.DeviceName)] = attachment{orZero(m.DeviceName) == orZero(in.RootDeviceName), orZero(orZero(m.Ebs).DeleteOnTermination)}
 		}
 		return all
 	}),
-	want: func(cs strategy.Changes, now map[string]mapping) map[string]mapping {
+	want: func(cs strategy.Changes, now map[string]attachment) map[string]attachment {
 		want := maps.Clone(now)
 		for device, m := range now {
 			for _, b := range blocksFor(cs, device, m.root) {
@@ -309,7 +304,7 @@ var deleteOnTermination = setting[map[string]mapping]{
 		}
 		return want
 	},
-	write: func(ctx context.Context, i *Instance, from, to map[string]mapping) error {
+	write: func(ctx context.Context, i *Instance, from, to map[string]attachment) error {
 		var in sdk.ModifyInstanceAttributeInput
 		for _, device := range slices.Sorted(maps.Keys(to)) {
 			if m := to[device]; m != from[device] {

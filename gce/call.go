@@ -109,7 +109,9 @@ func (vm *Instance) writeTo(ctx context.Context, target Ref, r request) error {
 	if err != nil {
 		return err
 	}
-	vm.operation, vm.target, vm.pollErrors = op, target, 0
+	vm.operation = op
+	vm.target = target
+	vm.pollErrors = 0
 	if err := strategy.Wait(ctx, vm.poll); err != nil {
 		return fmt.Errorf("waiting for operation %s: %w", op.Name, err)
 	}
@@ -128,7 +130,8 @@ func send(ctx context.Context, w Write, r request) (op *compute.Operation, err e
 		doubt = doubt || inDoubt(err)
 		return true, retriable(err)
 	}
-	if err = strategy.Wait(ctx, attempt); err != nil && doubt && ctx.Err() != nil {
+	err = strategy.Wait(ctx, attempt)
+	if err != nil && doubt && ctx.Err() != nil {
 		ctx, cancel := clock.Detach(ctx, 2*requestTimeout)
 		defer cancel()
 		err = strategy.Wait(ctx, attempt)
@@ -149,7 +152,8 @@ func (vm *Instance) poll(ctx context.Context) (bool, error) {
 	op, err := vm.api.WaitOperation(held, vm.target.named(vm.operation.Name))
 	switch {
 	case err == nil:
-		vm.operation, vm.pollErrors = op, 0
+		vm.operation = op
+		vm.pollErrors = 0
 		return !vm.busy(), nil
 	case held.Err() != nil:
 		return false, context.Cause(ctx)
@@ -159,16 +163,17 @@ func (vm *Instance) poll(ctx context.Context) (bool, error) {
 
 // finish lets an operation end that an earlier call gave up waiting for.
 func (vm *Instance) finish(ctx context.Context) error {
-	return vm.excuse(ctx, strategy.Wait(ctx, vm.poll))
+	return vm.forgetIfUnreadable(ctx, strategy.Wait(ctx, vm.poll))
 }
 
-// excuse forgets an operation that can never be read, which would otherwise keep
+// forgetIfUnreadable forgets an operation that can never be read, which would otherwise keep
 // the machine from being started.
-func (vm *Instance) excuse(ctx context.Context, err error) error {
+func (vm *Instance) forgetIfUnreadable(ctx context.Context, err error) error {
 	if err == nil || ctx.Err() != nil {
 		return err
 	}
-	if vm.pollErrors++; vm.pollErrors < maxPollErrors {
+	vm.pollErrors++
+	if vm.pollErrors < maxPollErrors {
 		return err
 	}
 	vm.operation = nil
@@ -185,7 +190,8 @@ func failure(op *compute.Operation) error {
 	if op.Error != nil {
 		var messages []string
 		for _, e := range op.Error.Errors {
-			err.Errors, messages = append(err.Errors, googleapi.ErrorItem{Reason: e.Code, Message: e.Message}), append(messages, e.Message)
+			err.Errors = append(err.Errors, googleapi.ErrorItem{Reason: e.Code, Message: e.Message})
+			messages = append(messages, e.Message)
 		}
 		err.Message = cmp.Or(strings.Join(messages, " "), err.Message)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/inplace/inplace/internal/rules"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -30,7 +31,8 @@ var (
 	})
 
 	usesCustomerKeys = strategy.If("a disk has a customer-supplied key", func(c strategy.Change) bool {
-		return slices.ContainsFunc(slices.Concat(c.At("boot_disk").Elements(), c.At("attached_disk").Elements()), func(disk strategy.Change) bool {
+		disks := slices.Concat(c.At("boot_disk").Elements(), c.At("attached_disk").Elements())
+		return slices.ContainsFunc(disks, func(disk strategy.Change) bool {
 			return newOf[string](disk.Get("disk_encryption_key_raw"))+newOf[string](disk.Get("disk_encryption_key_rsa")) != ""
 		})
 	})
@@ -49,28 +51,8 @@ var (
 		return !slices.ContainsFunc(placeFields, func(field string) bool { return c.Sibling(field).Changed() })
 	})
 
-	hasSeveral = strategy.If("there are several", func(c strategy.Change) bool { return hasElements(c.New) && c.New.LengthInt() > 1 })
+	hasSeveral = strategy.If("there are several", func(c strategy.Change) bool { return rules.Length(c.New) > 1 })
 )
-
-// An asker makes the conditions that need the API.
-type asker[M any] func(meta M) API
-
-// A question is a condition that has a handle on the instance.
-type question func(context.Context, *Instance, strategy.Change) (bool, error)
-
-func (client asker[M]) whether(description string, q question) strategy.Condition {
-	return strategy.Ask(description, func(ctx context.Context, meta M, c strategy.Change) (bool, error) {
-		// One handle for the plan, so that each machine type is read once.
-		vm, err := strategy.Once(c, "instance", func() (*Instance, error) {
-			ref, err := ParseID(c.ID())
-			return NewInstance(client(meta), ref), err
-		})
-		if err != nil {
-			return false, err
-		}
-		return q(ctx, vm, c)
-	})
-}
 
 func notOffered(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {
 	t, err := vm.machineType(ctx, newOf[string](c))
@@ -125,7 +107,7 @@ func cannotHoldImage(ctx context.Context, vm *Instance, c strategy.Change) (bool
 
 func keepsBootSource(c strategy.Change) bool {
 	disk := c.At("boot_disk")
-	return disk.Path != "" && !anyChanged(disk, "source", "initialize_params.image", "initialize_params.snapshot")
+	return rules.InSchema(disk) && !anyChanged(disk, "source", "initialize_params.image", "initialize_params.snapshot")
 }
 
 func changesAttachedGPUs(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {
@@ -139,7 +121,9 @@ func changesAttachedGPUs(ctx context.Context, vm *Instance, c strategy.Change) (
 		return false, err
 	}
 	has, err := vm.hasBuiltInGPUs(ctx, newOf[string](machine))
-	return !had && len(old) > 0 || !has && len(new) > 0, err
+	hadAttached := !had && len(old) > 0
+	hasAttached := !has && len(new) > 0
+	return hadAttached || hasAttached, err
 }
 
 func contradictsBuiltInGPUs(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {

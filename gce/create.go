@@ -35,7 +35,8 @@ func (vm *Instance) Create(ctx context.Context, spec *compute.Instance) (created
 	}
 	vm.operation = nil
 	if err := vm.write(ctx, with(vm.api.Insert, spec)); err != nil {
-		return vm.busy() || vm.operation == nil && inDoubt(err), withoutKeys(err, spec)
+		replyLost := vm.operation == nil && inDoubt(err)
+		return vm.busy() || replyLost, withoutKeys(err, spec)
 	}
 	if power == strategy.Running {
 		return true, nil
@@ -64,7 +65,8 @@ func withoutKeys(err error, spec *compute.Instance) error {
 // complete turns what a user wrote into what the API takes.
 func (vm *Instance) complete(ctx context.Context, spec *compute.Instance) (err error) {
 	ref := vm.ref
-	spec.Name, spec.Status = ref.Name, ""
+	spec.Name = ref.Name
+	spec.Status = ""
 	spec.MachineType = ref.zonal("machineTypes", bareType(spec.MachineType))
 	spec.MinCpuPlatform = platformName(spec.MinCpuPlatform)
 	spec.GuestAccelerators = slices.DeleteFunc(spec.GuestAccelerators, func(g *compute.AcceleratorConfig) bool { return g.AcceleratorCount == 0 })
@@ -75,15 +77,18 @@ func (vm *Instance) complete(ctx context.Context, spec *compute.Instance) (err e
 		spec.ResourcePolicies[i] = ref.regional("resourcePolicies", policy)
 	}
 	for _, account := range spec.ServiceAccounts {
-		account.Email, account.Scopes = cmp.Or(account.Email, "default"), scopeURLs(account.Scopes)
+		account.Email = cmp.Or(account.Email, "default")
+		account.Scopes = scopeURLs(account.Scopes)
 	}
 	for _, nic := range spec.NetworkInterfaces {
-		nic.Network, nic.Subnetwork = ref.global("networks", nic.Network), ref.regional("subnetworks", nic.Subnetwork)
+		nic.Network = ref.global("networks", nic.Network)
+		nic.Subnetwork = ref.regional("subnetworks", nic.Subnetwork)
 	}
 	for _, disk := range spec.Disks {
 		disk.Source = ref.zonal("disks", disk.Source)
 		if params := disk.InitializeParams; params != nil {
-			params.DiskType, params.SourceSnapshot = ref.zonal("diskTypes", params.DiskType), ref.global("snapshots", params.SourceSnapshot)
+			params.DiskType = ref.zonal("diskTypes", params.DiskType)
+			params.SourceSnapshot = ref.global("snapshots", params.SourceSnapshot)
 			for i, policy := range params.ResourcePolicies {
 				params.ResourcePolicies[i] = ref.regional("resourcePolicies", policy)
 			}
@@ -94,11 +99,14 @@ func (vm *Instance) complete(ctx context.Context, spec *compute.Instance) (err e
 	}
 
 	scheduling := orZero(spec.Scheduling)
-	if spec.Scheduling = &scheduling; scheduling.OnHostMaintenance != "" {
+	spec.Scheduling = &scheduling
+	if scheduling.OnHostMaintenance != "" {
 		return nil
 	}
 	builtIn, err := vm.hasBuiltInGPUs(ctx, spec.MachineType)
-	if builtIn || len(spec.GuestAccelerators) > 0 || isConfidential(spec) || scheduling.Preemptible || scheduling.ProvisioningModel == spot {
+	hasGPUs := builtIn || len(spec.GuestAccelerators) > 0
+	preemptible := scheduling.Preemptible || scheduling.ProvisioningModel == spot
+	if hasGPUs || preemptible || isConfidential(spec) {
 		scheduling.OnHostMaintenance = terminate
 	}
 	return err

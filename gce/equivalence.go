@@ -104,7 +104,8 @@ var defaultAccount = regexp.MustCompile(`^\d+-compute@developer\.gserviceaccount
 
 // accountEmail matches "default" with the address that it reads back as.
 var accountEmail = diffsuppress.OneWay("service account", func(old, new string) bool {
-	return strings.EqualFold(old, new) || new == "default" && defaultAccount.MatchString(old)
+	isDefault := new == "default" && defaultAccount.MatchString(old)
+	return isDefault || strings.EqualFold(old, new)
 })
 
 // aliasRange matches an address or a bare netmask with the range that it became.
@@ -113,7 +114,10 @@ var aliasRange = diffsuppress.OneWay("alias IP range", func(old, new string) boo
 	if err != nil {
 		return false
 	}
-	return strings.HasPrefix(new, "/") && strings.HasSuffix(old, new) || have.IsSingleIP() && have.Addr().String() == new
+	if strings.HasPrefix(new, "/") {
+		return strings.HasSuffix(old, new)
+	}
+	return have.IsSingleIP() && have.Addr().String() == new
 })
 
 // byName compares zones and the types that a zone offers. State may have just the

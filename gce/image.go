@@ -26,10 +26,12 @@ func Image() diffsuppress.Relation { return image }
 
 var image = diffsuppress.OneWayWithSiblings("image or image family", func(old, new string, sibling diffsuppress.Siblings) bool {
 	have, want := parseImage(old), parseImage(new)
+	sameKind := have.image == want.image && have.family == want.family
+	eitherKind := want.image && want.family
 	switch {
 	case have.name == "" || want.name == "" || !want.mayBeIn(have.project, sibling("project")):
 		return false
-	case have.name == want.name && (have.image == want.image && have.family == want.family || want.image && want.family):
+	case have.name == want.name && (sameKind || eitherKind):
 		return true
 	case !want.family || !have.image:
 		return false
@@ -72,7 +74,8 @@ func (r imageRef) mayBeIn(project, own string) bool {
 	if r.project != "" {
 		return r.project == project
 	}
-	return own == "" || project == "" || project == own || !r.ownProject && project == publicProjectOf(r.name)
+	inPublicProject := !r.ownProject && project == publicProjectOf(r.name)
+	return own == "" || project == "" || project == own || inPublicProject
 }
 
 // A publicProject is one of Google's image projects.

@@ -40,6 +40,15 @@ func NewInstance(api API, ref Ref) *Instance {
 	return &Instance{api: api, ref: ref, types: map[string]*compute.MachineType{}, attempts: map[string]*attempt{}}
 }
 
+// open returns a handle on the instance with this id.
+func open(api API, id string) (*Instance, error) {
+	ref, err := ParseID(id)
+	if err != nil {
+		return nil, err
+	}
+	return NewInstance(api, ref), nil
+}
+
 // A Description is an instance as a resource's Read needs it.
 type Description struct {
 	// Instance has no marker in its Labels, and its Status is never STOPPED,
@@ -109,7 +118,8 @@ func (vm *Instance) Power(ctx context.Context) (strategy.Power, error) {
 		ended, err = vm.poll(ctx)
 		return true, err
 	})
-	if err = vm.excuse(ctx, err); err != nil || !ended {
+	err = vm.forgetIfUnreadable(ctx, err)
+	if err != nil || !ended {
 		return strategy.Changing, err
 	}
 	now, err := vm.get(ctx)
@@ -169,7 +179,8 @@ func (vm *Instance) WriteMarker(ctx context.Context, value string) error {
 		}
 		labels := map[string]string{}
 		maps.Copy(labels, now.Labels)
-		if labels[strategy.MarkerKey] = value; value == "" {
+		labels[strategy.MarkerKey] = value
+		if value == "" {
 			delete(labels, strategy.MarkerKey)
 		}
 		return vm.setLabels(ctx, now, labels)
@@ -215,4 +226,32 @@ func orZero[T any](p *T) (v T) {
 		v = *p
 	}
 	return v
+}
+
+// bootDevice returns the zero value if there is no boot disk.
+func bootDevice(vm *compute.Instance) compute.AttachedDisk {
+	if i := slices.IndexFunc(vm.Disks, func(d *compute.AttachedDisk) bool { return d.Boot }); i >= 0 {
+		return *vm.Disks[i]
+	}
+	return compute.AttachedDisk{}
+}
+
+func (vm *Instance) setLabels(ctx context.Context, now *compute.Instance, labels map[string]string) error {
+	return vm.write(ctx, with(vm.api.SetLabels, &compute.InstancesSetLabelsRequest{Labels: labels, LabelFingerprint: now.LabelFingerprint}))
+}
+
+// An attempt is how to settle and undo a step that has begun to write.
+type attempt struct {
+	effect func(*view) strategy.Effect
+	undo   func(context.Context, *view) error
+}
+
+// A view is the instance as a step has just read it.
+type view struct {
+	*Instance
+	changes strategy.Changes
+	now     *compute.Instance
+
+	bootRef  Ref // with bootDisk, see loadBootDisk
+	bootDisk *compute.Disk
 }

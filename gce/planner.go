@@ -2,10 +2,9 @@ package gce
 
 import (
 	"context"
-	"fmt"
-	"reflect"
 	"slices"
 
+	"github.com/inplace/inplace/internal/meta"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -36,16 +35,12 @@ func Planner[M any](client func(meta M) API) strategy.Planner[*Instance] {
 			diskSteps(),
 			networkSteps(),
 		),
-		Open: func(_ context.Context, id string, meta any) (*Instance, error) {
-			m, ok := meta.(M)
-			if !ok {
-				return nil, fmt.Errorf("the provider's meta value is %T, want %v", meta, reflect.TypeFor[M]())
-			}
-			ref, err := ParseID(id)
+		Open: func(_ context.Context, id string, untyped any) (*Instance, error) {
+			m, err := meta.As[M](untyped)
 			if err != nil {
 				return nil, err
 			}
-			return NewInstance(client(m), ref), nil
+			return open(client(m), id)
 		},
 	}
 }

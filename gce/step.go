@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/hashicorp/go-cty/cty"
 	"google.golang.org/api/compute/v1"
 
 	"github.com/inplace/inplace/strategy"
@@ -21,22 +20,6 @@ type setting[V any] struct {
 	want func(*view) V
 	same func(have, want V) bool // the default is sameJSON
 	put  func(context.Context, *view, V) error
-}
-
-// A view is the instance as a step has just read it.
-type view struct {
-	*Instance
-	changes strategy.Changes
-	now     *compute.Instance
-
-	bootRef  Ref // with bootDisk, see loadBootDisk
-	bootDisk *compute.Disk
-}
-
-// An attempt is how to settle and undo a step that has begun to write.
-type attempt struct {
-	effect func(*view) strategy.Effect
-	undo   func(context.Context, *view) error
 }
 
 // step gives st the functions that carry it out.
@@ -128,40 +111,8 @@ func sameJSON[V any](a, b V) bool {
 	return errX == nil && errY == nil && string(x) == string(y)
 }
 
-type scalar interface{ string | bool | int64 }
-
-func oldOf[T scalar](c strategy.Change) T { return strategy.As[T](c.Old) }
-func newOf[T scalar](c strategy.Change) T { return strategy.As[T](c.New) }
-
-// assign stores the new value of c in field, if it has one. What did not change,
-// or is not in the schema, stays as the cloud has it.
-func assign[T scalar](field *T, c strategy.Change) {
-	var zero T
-	assignOr(field, c, zero)
-}
-
-// assignOr is assign for a field whose default is not zero.
-func assignOr[T scalar](field *T, c strategy.Change, unset T) {
-	switch {
-	case !c.Changed() && c.Old.IsNull() == c.New.IsNull():
-	case c.New.IsNull():
-		*field = unset
-	default:
-		*field = newOf[T](c)
-	}
-}
-
-// configured returns a string as the config has it. That of a computed attribute
-// that the config leaves to the cloud is "".
-func configured(c strategy.Change) string { return strategy.As[string](c.Config()) }
-
-func hasElements(v cty.Value) bool { return v.IsKnown() && !v.IsNull() && v.LengthInt() > 0 }
-
-func anyChanged(c strategy.Change, paths ...string) bool {
-	for _, path := range paths {
-		if c.Get(path).Changed() {
-			return true
-		}
-	}
-	return false
+// explicitShield makes the client send false, which is not the default.
+func explicitShield(s compute.ShieldedInstanceConfig) *compute.ShieldedInstanceConfig {
+	s.ForceSendFields = []string{"EnableSecureBoot", "EnableVtpm", "EnableIntegrityMonitoring"}
+	return &s
 }

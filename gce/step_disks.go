@@ -7,9 +7,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hashicorp/go-cty/cty"
 	"google.golang.org/api/compute/v1"
 
+	"github.com/inplace/inplace/internal/rules"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -22,10 +22,13 @@ const (
 func diskSteps() []step {
 	grow := bootSize.step(step{Name: "grow boot disk", For: []string{bootParams + "size"}})
 	// The most that a disk can be provisioned with rises with its size.
-	provision := bootPerformance.step(step{Name: "set boot disk performance", For: []string{bootParams + "provisioned_iops", bootParams + "provisioned_throughput"}, After: []string{grow.Name}})
+	provision := bootPerformance.step(step{
+		Name: "set boot disk performance", For: []string{bootParams + "provisioned_iops", bootParams + "provisioned_throughput"}, After: []string{grow.Name},
+	})
 	// A disk cannot shrink, and takes no second change of performance for hours.
 	grow.Undo, provision.Undo = nil, nil
-	newSeries := func(cs strategy.Changes) bool { return changesSeries(cs.At("machine_type")) }
+	toOldSeries := func(cs strategy.Changes) bool { return attaches(cs) && !changesSeries(cs.At("machine_type")) }
+	toNewSeries := func(cs strategy.Changes) bool { return attaches(cs) && changesSeries(cs.At("machine_type")) }
 	attached := []string{"attached_disk"}
 	return []step{
 		bootAutoDelete.step(step{Name: "set boot disk auto-delete", For: []string{"boot_disk.*.auto_delete"}}),
@@ -35,22 +38,13 @@ func diskSteps() []step {
 		provision,
 
 		detachments.step(step{Name: detachDisks, For: attached, When: detaches, Before: []string{setMachineType, setTogether}}),
-		attachments.step(step{Name: "attach disks", For: attached, After: []string{detachDisks}, When: func(cs strategy.Changes) bool {
-			return attaches(cs) && !newSeries(cs)
-		}}),
+		attachments.step(step{Name: "attach disks", For: attached, When: toOldSeries, After: []string{detachDisks}}),
 		// The old series may not take them, and the new one should boot with them.
-		attachments.step(step{Name: "attach disks to the new machine type", For: attached, After: []string{setMachineType, setTogether}, Needs: strategy.Stopped, When: func(cs strategy.Changes) bool {
-			return attaches(cs) && newSeries(cs)
-		}}),
+		attachments.step(step{
+			Name: "attach disks to the new machine type", For: attached, When: toNewSeries,
+			After: []string{setMachineType, setTogether}, Needs: strategy.Stopped,
+		}),
 	}
-}
-
-// bootDevice returns the zero value if there is no boot disk.
-func bootDevice(vm *compute.Instance) compute.AttachedDisk {
-	if i := slices.IndexFunc(vm.Disks, func(d *compute.AttachedDisk) bool { return d.Boot }); i >= 0 {
-		return *vm.Disks[i]
-	}
-	return compute.AttachedDisk{}
 }
 
 func loadBootDisk(ctx context.Context, v *view) (err error) {
@@ -91,12 +85,12 @@ var bootPolicies = setting[[]string]{
 	},
 	put: func(ctx context.Context, v *view, want []string) error {
 		have := v.policies(v.bootDisk.ResourcePolicies)
-		if gone := without(have, want); len(gone) > 0 {
+		if gone := rules.Without(have, want); len(gone) > 0 {
 			if err := v.writeTo(ctx, v.bootRef, with(v.api.RemoveDiskResourcePolicies, &compute.DisksRemoveResourcePoliciesRequest{ResourcePolicies: gone})); err != nil {
 				return err
 			}
 		}
-		if added := without(want, have); len(added) > 0 {
+		if added := rules.Without(want, have); len(added) > 0 {
 			return v.writeTo(ctx, v.bootRef, with(v.api.AddDiskResourcePolicies, &compute.DisksAddResourcePoliciesRequest{ResourcePolicies: added}))
 		}
 		return nil
@@ -126,12 +120,15 @@ var bootPerformance = setting[performance]{
 		}
 	},
 	put: func(ctx context.Context, v *view, p performance) error {
-		body, paths := &compute.Disk{Name: v.bootRef.Name}, []string{}
+		body := &compute.Disk{Name: v.bootRef.Name}
+		var paths []string
 		if p.IOPS != v.bootDisk.ProvisionedIops {
-			body.ProvisionedIops, paths = p.IOPS, append(paths, "provisionedIops")
+			body.ProvisionedIops = p.IOPS
+			paths = append(paths, "provisionedIops")
 		}
 		if p.Throughput != v.bootDisk.ProvisionedThroughput {
-			body.ProvisionedThroughput, paths = p.Throughput, append(paths, "provisionedThroughput")
+			body.ProvisionedThroughput = p.Throughput
+			paths = append(paths, "provisionedThroughput")
 		}
 		return v.writeTo(ctx, v.bootRef, withPart(v.api.UpdateDisk, paths, body))
 	},
@@ -139,12 +136,6 @@ var bootPerformance = setting[performance]{
 
 // devices holds how disks are attached, by their paths; nil is not attached.
 type devices map[string]*compute.AttachedDisk
-
-// A side picks the old or the new value of a change.
-type side func(strategy.Change) cty.Value
-
-func before(c strategy.Change) cty.Value { return c.Old }
-func after(c strategy.Change) cty.Value  { return c.New }
 
 // changedDisks returns the attached_disk blocks that change and exist on one
 // side. One that is edited is on both: it is detached and attached again.

@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/api/compute/v1"
 
+	"github.com/inplace/inplace/internal/rules"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -36,7 +37,7 @@ const (
 func hardwareSteps() []step {
 	// apart runs a step unless setTogether does its work.
 	apart := func(also func(strategy.Changes) bool) func(strategy.Changes) bool {
-		return func(cs strategy.Changes) bool { return !entangled(cs) && (also == nil || also(cs)) }
+		return func(cs strategy.Changes) bool { return !mustChangeTogether(cs) && (also == nil || also(cs)) }
 	}
 	return []step{
 		// No order of type and platform suits every pair of series, but every
@@ -47,37 +48,42 @@ func hardwareSteps() []step {
 			}
 		}),
 		hardwareStep(step{Name: setMachineType, For: []string{"machine_type"}, When: apart(nil), After: []string{releasePlatform}}, func(v *view, h *hardware) {
-			v.resize(h)
+			v.applyMachineType(h)
 			if isConfidential(v.now) { // which may not be without a platform in between
 				h.platform = v.platform(h.platform)
 			}
 		}),
-		hardwareStep(step{Name: setTogether, When: entangled, For: []string{
+		hardwareStep(step{Name: setTogether, When: mustChangeTogether, For: []string{
 			"machine_type", "min_cpu_platform", "guest_accelerator", "scheduling", "advanced_machine_features",
 		}}, func(v *view, h *hardware) {
-			v.resize(h)
-			v.equip(h)
-			v.schedule(h)
-			v.tune(h)
+			v.applyMachineType(h)
+			v.applyGPUs(h)
+			v.applyScheduling(h)
+			v.applyFeatures(h)
 			h.platform = v.platform(h.platform)
 		}),
 		hardwareStep(step{Name: setPlatform, For: []string{"min_cpu_platform"}, When: apart(needsPlatformCall), After: []string{setMachineType}}, func(v *view, h *hardware) {
 			h.platform = v.platform(h.platform)
 		}),
-		hardwareStep(step{Name: setGPUs, For: []string{"guest_accelerator"}, When: apart(nil), After: []string{setMachineType}}, (*view).equip),
-		hardwareStep(step{Name: "set advanced machine features", For: []string{"advanced_machine_features"}, When: apart(nil), After: []string{setMachineType}}, (*view).tune),
-		hardwareStep(step{Name: "set scheduling", For: []string{"scheduling"}, When: apart(nil), After: []string{setMachineType, setPlatform, setGPUs}}, (*view).schedule),
+		hardwareStep(step{Name: setGPUs, For: []string{"guest_accelerator"}, When: apart(nil), After: []string{setMachineType}}, (*view).applyGPUs),
+		hardwareStep(step{Name: "set advanced machine features", For: []string{"advanced_machine_features"}, When: apart(nil), After: []string{setMachineType}}, (*view).applyFeatures),
+		hardwareStep(step{Name: "set scheduling", For: []string{"scheduling"}, When: apart(nil), After: []string{setMachineType, setPlatform, setGPUs}}, (*view).applyScheduling),
 	}
 }
 
-// entangled reports changes that may be valid only when made at once. E2, for
+// mustChangeTogether reports changes that may be valid only when made at once. E2, for
 // one, must migrate, and a type with built-in GPUs must not.
-func entangled(cs strategy.Changes) bool {
-	machine, gpus := cs.At("machine_type"), cs.At("guest_accelerator").Changed()
+func mustChangeTogether(cs strategy.Changes) bool {
+	machine := cs.At("machine_type")
+	gpus := cs.At("guest_accelerator").Changed()
 	policy := anyChanged(cs.At("scheduling"), "on_host_maintenance", "preemptible", "provisioning_model")
-	return changesSeries(machine) && (gpus || policy) ||
-		machine.Changed() && cs.At("advanced_machine_features.visible_core_count").Changed() ||
-		policy && (gpus || cs.At("min_cpu_platform").Changed() && hasElements(cs.At("confidential_instance_config").Old))
+	switch {
+	case changesSeries(machine) && (gpus || policy), policy && gpus:
+		return true
+	case machine.Changed() && cs.At("advanced_machine_features.visible_core_count").Changed():
+		return true
+	}
+	return policy && cs.At("min_cpu_platform").Changed() && hasElements(cs.At("confidential_instance_config").Old)
 }
 
 func changesSeries(machineType strategy.Change) bool {
@@ -89,8 +95,8 @@ func changesSeries(machineType strategy.Change) bool {
 func mayRelease(cs strategy.Changes) bool {
 	platform := cs.At("min_cpu_platform")
 	old := oldOf[string](platform)
-	inSchema := platform.Path != ""
-	return changesSeries(cs.At("machine_type")) && (!inSchema || platformName(old) != "" && !minCPUPlatform.Equal(old, configured(platform)))
+	inTheWay := platformName(old) != "" && !minCPUPlatform.Equal(old, configured(platform))
+	return changesSeries(cs.At("machine_type")) && (inTheWay || !rules.InSchema(platform))
 }
 
 func needsPlatformCall(cs strategy.Changes) bool {
@@ -106,22 +112,24 @@ func (v *view) platform(current string) string {
 	return current
 }
 
-func (v *view) resize(h *hardware) {
+func (v *view) applyMachineType(h *hardware) {
 	if c := v.changes.At("machine_type"); c.Changed() {
 		h.machineType = bareType(newOf[string](c))
 	}
 }
 
-func (v *view) equip(h *hardware) {
+func (v *view) applyGPUs(h *hardware) {
 	if c := v.changes.At("guest_accelerator"); c.Changed() {
-		if _, h.gpus = gpusOf(c); v.builtIn(h.machineType) {
+		_, h.gpus = gpusOf(c)
+		if v.hasGPUsBuiltIn(h.machineType) {
 			h.gpus = nil
 		}
 	}
 }
 
-func (v *view) tune(h *hardware) {
-	c, f := v.changes.At("advanced_machine_features"), &h.features
+func (v *view) applyFeatures(h *hardware) {
+	c := v.changes.At("advanced_machine_features")
+	f := &h.features
 	assign(&f.EnableNestedVirtualization, c.Get("enable_nested_virtualization"))
 	assign(&f.EnableUefiNetworking, c.Get("enable_uefi_networking"))
 	assign(&f.PerformanceMonitoringUnit, c.Get("performance_monitoring_unit"))
@@ -173,7 +181,7 @@ func loadTypes(ctx context.Context, v *view) error {
 	return err
 }
 
-func (v *view) builtIn(machineType string) bool {
+func (v *view) hasGPUsBuiltIn(machineType string) bool {
 	return len(orZero(v.types[machineType]).Accelerators) > 0
 }
 
@@ -185,7 +193,7 @@ func (v *view) hardware() hardware {
 		features:    orZero(v.now.AdvancedMachineFeatures),
 	}
 	for _, g := range v.now.GuestAccelerators {
-		if !v.builtIn(h.machineType) {
+		if !v.hasGPUsBuiltIn(h.machineType) {
 			h.gpus = append(h.gpus, gpu{nameOf(g.AcceleratorType), g.AcceleratorCount})
 		}
 	}
@@ -244,7 +252,9 @@ func putHardware(ctx context.Context, v *view, h hardware) error {
 		}
 	}
 	return v.update(ctx, func(whole *compute.Instance) {
-		whole.MachineType, whole.MinCpuPlatform, whole.Scheduling = typeURL, h.platform, &h.scheduling
+		whole.MachineType = typeURL
+		whole.MinCpuPlatform = h.platform
+		whole.Scheduling = &h.scheduling
 		if slices.Contains(parts, typePart) || slices.Contains(parts, gpuPart) {
 			whole.GuestAccelerators = gpus
 		}
@@ -256,5 +266,6 @@ func putHardware(ctx context.Context, v *view, h hardware) error {
 
 func isConfidential(vm *compute.Instance) bool {
 	c := orZero(vm.ConfidentialInstanceConfig)
-	return c.EnableConfidentialCompute || c.ConfidentialInstanceType != "" && c.ConfidentialInstanceType != "CONFIDENTIAL_INSTANCE_TYPE_UNSPECIFIED"
+	hasType := c.ConfidentialInstanceType != "" && c.ConfidentialInstanceType != "CONFIDENTIAL_INSTANCE_TYPE_UNSPECIFIED"
+	return c.EnableConfidentialCompute || hasType
 }

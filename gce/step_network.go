@@ -86,7 +86,8 @@ func (v *view) wantedPatch(c strategy.Change, nic *compute.NetworkInterface) pat
 		p.InternalIpv6PrefixLength = strategy.As[int64](c.Get("internal_ipv6_prefix_length").Config())
 	}
 	if access := c.Get("ipv6_access_config"); access.Changed() {
-		if p.Ipv6AccessConfigs = nil; hasElements(access.New) {
+		p.Ipv6AccessConfigs = nil
+		if hasElements(access.New) {
 			p.Ipv6AccessConfigs = []*compute.AccessConfig{ipv6Access(access, moves)}
 		}
 	}
@@ -150,9 +151,12 @@ var interfaces = setting[map[string]patch]{
 
 func (v *view) patchInterface(ctx context.Context, nic *compute.NetworkInterface, p patch) error {
 	have := patchOf(nic)
-	p.Fingerprint, p.ForceSendFields = nic.Fingerprint, []string{"AliasIpRanges"}
+	p.Fingerprint = nic.Fingerprint
+	p.ForceSendFields = []string{"AliasIpRanges"}
 	if sameIPv6(have, p) && samePlace(have, p) {
-		p.Ipv6Address, p.InternalIpv6PrefixLength, p.Ipv6AccessConfigs = "", 0, nil
+		p.Ipv6Address = ""
+		p.InternalIpv6PrefixLength = 0
+		p.Ipv6AccessConfigs = nil
 	} else if len(have.Ipv6AccessConfigs) > 0 {
 		p.ForceSendFields = append(p.ForceSendFields, "Ipv6AccessConfigs")
 	}
@@ -213,7 +217,8 @@ var addresses = setting[accessConfigs]{
 	},
 	want: func(v *view) accessConfigs {
 		return eachNIC(v, []string{"access_config"}, func(c strategy.Change, _ *compute.NetworkInterface) *compute.AccessConfig {
-			if c = c.Get("access_config"); !hasElements(c.New) {
+			c = c.Get("access_config")
+			if !hasElements(c.New) {
 				return nil
 			}
 			ptr := newOf[string](c.Get("public_ptr_domain_name"))
@@ -256,7 +261,10 @@ func (v *view) putAccess(ctx context.Context, nic string, have, want *compute.Ac
 	// and a reserved address must not be lost to a passing refusal: so ask twice.
 	for range 2 {
 		err := v.write(ctx, withPart(v.api.AddAccessConfig, nic, want))
-		if status := statusOf(err); want.Name == "" || want.NatIP == "" || status != http.StatusBadRequest && status != http.StatusNotFound {
+		status := statusOf(err)
+		restoring := want.Name != "" && want.NatIP != ""
+		maybeGone := status == http.StatusBadRequest || status == http.StatusNotFound
+		if !restoring || !maybeGone {
 			return err
 		}
 	}

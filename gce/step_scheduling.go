@@ -18,10 +18,11 @@ const (
 	terminate = "TERMINATE"
 )
 
-// schedule applies the changes to the scheduling block. What the config leaves
+// applyScheduling applies the changes to the scheduling block. What the config leaves
 // out is set as a new instance would get it.
-func (v *view) schedule(h *hardware) {
-	c, s := v.changes.At("scheduling"), &h.scheduling
+func (v *view) applyScheduling(h *hardware) {
+	c := v.changes.At("scheduling")
+	s := &h.scheduling
 	if !c.Changed() {
 		return
 	}
@@ -40,7 +41,8 @@ func (v *view) schedule(h *hardware) {
 	assignDuration(&s.LocalSsdRecoveryTimeout, c.Get("local_ssd_recovery_timeout"))
 	assignDuration(&s.MaxRunDuration, c.Get("max_run_duration"))
 	if action := c.Get("on_instance_stop_action"); action.Changed() {
-		if s.OnInstanceStopAction = nil; hasElements(action.New) {
+		s.OnInstanceStopAction = nil
+		if hasElements(action.New) {
 			s.OnInstanceStopAction = &compute.SchedulingOnInstanceStopAction{DiscardLocalSsd: newOf[bool](action.Get("discard_local_ssd"))}
 		}
 	}
@@ -51,14 +53,15 @@ func (v *view) schedule(h *hardware) {
 	s.ProvisioningModel = cmp.Or(s.ProvisioningModel, standard)
 	switch {
 	case s.ProvisioningModel == spot:
-		s.Preemptible, s.InstanceTerminationAction = true, cmp.Or(s.InstanceTerminationAction, "STOP")
+		s.Preemptible = true
+		s.InstanceTerminationAction = cmp.Or(s.InstanceTerminationAction, "STOP")
 	case wasSpot:
-		s.Preemptible = s.Preemptible && sets(c, "preemptible")
-		if !sets(c, "instance_termination_action") && s.MaxRunDuration == nil && s.TerminationTime == "" {
+		s.Preemptible = s.Preemptible && configSets(c, "preemptible")
+		if !configSets(c, "instance_termination_action") && s.MaxRunDuration == nil && s.TerminationTime == "" {
 			s.InstanceTerminationAction = ""
 		}
 	}
-	if (s.Preemptible || wasPreemptible) && !sets(c, "automatic_restart") {
+	if (s.Preemptible || wasPreemptible) && !configSets(c, "automatic_restart") {
 		restart = !s.Preemptible
 	}
 	s.AutomaticRestart = &restart
@@ -89,14 +92,15 @@ func (v *view) setScheduling(ctx context.Context, s compute.Scheduling) error {
 	return err
 }
 
-// sets reports whether the config has a value for a field of the block.
-func sets(block strategy.Change, field string) bool { return !block.Get(field).Config().IsNull() }
+// configSets reports whether the config has a value for a field of the block.
+func configSets(block strategy.Change, field string) bool { return !block.Get(field).Config().IsNull() }
 
 func assignDuration(field **compute.Duration, c strategy.Change) {
 	if !c.Changed() {
 		return
 	}
-	if *field = nil; hasElements(c.New) {
+	*field = nil
+	if hasElements(c.New) {
 		*field = &compute.Duration{Seconds: newOf[int64](c.Get("seconds")), Nanos: newOf[int64](c.Get("nanos"))}
 	}
 }
@@ -119,10 +123,10 @@ func nodeAffinities(c strategy.Change) []*compute.SchedulingNodeAffinity {
 // leaves the choice open.
 func (v *view) fitMaintenance(h *hardware) {
 	cannotMigrate := func(h hardware) bool {
-		return h.scheduling.Preemptible || len(h.gpus) > 0 || v.builtIn(h.machineType)
+		return h.scheduling.Preemptible || len(h.gpus) > 0 || v.hasGPUsBuiltIn(h.machineType)
 	}
 	switch was := v.hardware(); {
-	case sets(v.changes.At("scheduling"), "on_host_maintenance"):
+	case configSets(v.changes.At("scheduling"), "on_host_maintenance"):
 	case cannotMigrate(*h):
 		h.scheduling.OnHostMaintenance = terminate
 	case isConfidential(v.now):

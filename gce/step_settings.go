@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/api/compute/v1"
 
+	"github.com/inplace/inplace/internal/rules"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -22,7 +23,8 @@ func changedEntries(c strategy.Change) entries {
 		if !e.Changed() {
 			continue
 		}
-		if changed[e.Key] = nil; !e.New.IsNull() {
+		changed[e.Key] = nil
+		if !e.New.IsNull() {
 			value := newOf[string](e)
 			changed[e.Key] = &value
 		}
@@ -47,7 +49,8 @@ func (e entries) onto(m map[string]string) map[string]string {
 	out := map[string]string{}
 	maps.Copy(out, m)
 	for key, value := range e {
-		if delete(out, key); value != nil {
+		delete(out, key)
+		if value != nil {
 			out[key] = *value
 		}
 	}
@@ -66,10 +69,6 @@ var labels = setting[entries]{
 	put: func(ctx context.Context, v *view, e entries) error {
 		return v.setLabels(ctx, v.now, e.onto(v.now.Labels))
 	},
-}
-
-func (vm *Instance) setLabels(ctx context.Context, now *compute.Instance, labels map[string]string) error {
-	return vm.write(ctx, with(vm.api.SetLabels, &compute.InstancesSetLabelsRequest{Labels: labels, LabelFingerprint: now.LabelFingerprint}))
 }
 
 const startupScript = "startup-script"
@@ -94,7 +93,8 @@ var metadata = setting[entries]{
 	have: func(v *view) entries { return changedMetadata(v).from(metadataOf(v.now)) },
 	want: changedMetadata,
 	put: func(ctx context.Context, v *view, e entries) error {
-		body, merged := &compute.Metadata{Fingerprint: orZero(v.now.Metadata).Fingerprint}, e.onto(metadataOf(v.now))
+		body := &compute.Metadata{Fingerprint: orZero(v.now.Metadata).Fingerprint}
+		merged := e.onto(metadataOf(v.now))
 		for _, key := range slices.Sorted(maps.Keys(merged)) {
 			value := merged[key]
 			body.Items = append(body.Items, &compute.MetadataItems{Key: key, Value: &value})
@@ -181,20 +181,16 @@ var resourcePolicies = setting[[]string]{
 	},
 	put: func(ctx context.Context, v *view, want []string) error {
 		have := v.policies(v.now.ResourcePolicies)
-		if gone := without(have, want); len(gone) > 0 {
+		if gone := rules.Without(have, want); len(gone) > 0 {
 			if err := v.write(ctx, with(v.api.RemoveResourcePolicies, &compute.InstancesRemoveResourcePoliciesRequest{ResourcePolicies: gone})); err != nil {
 				return err
 			}
 		}
-		if added := without(want, have); len(added) > 0 {
+		if added := rules.Without(want, have); len(added) > 0 {
 			return v.write(ctx, with(v.api.AddResourcePolicies, &compute.InstancesAddResourcePoliciesRequest{ResourcePolicies: added}))
 		}
 		return nil
 	},
-}
-
-func without(list, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(list), func(s string) bool { return slices.Contains(others, s) })
 }
 
 type account = compute.InstancesSetServiceAccountRequest
@@ -218,7 +214,8 @@ func scopeURLs(scopes []string) []string {
 var serviceAccount = setting[account]{
 	have: (*view).account,
 	want: func(v *view) account {
-		c, a := v.changes.At("service_account"), v.account()
+		c := v.changes.At("service_account")
+		a := v.account()
 		if !hasElements(c.New) {
 			return account{}
 		}
@@ -240,7 +237,8 @@ var serviceAccount = setting[account]{
 var shield = setting[compute.ShieldedInstanceConfig]{
 	have: func(v *view) compute.ShieldedInstanceConfig { return orZero(v.now.ShieldedInstanceConfig) },
 	want: func(v *view) compute.ShieldedInstanceConfig {
-		c, s := v.changes.At("shielded_instance_config"), orZero(v.now.ShieldedInstanceConfig)
+		c := v.changes.At("shielded_instance_config")
+		s := orZero(v.now.ShieldedInstanceConfig)
 		uefi := slices.ContainsFunc(bootDevice(v.now).GuestOsFeatures, func(f *compute.GuestOsFeature) bool { return f.Type == "UEFI_COMPATIBLE" })
 		assign(&s.EnableSecureBoot, c.Get("enable_secure_boot"))
 		assignOr(&s.EnableVtpm, c.Get("enable_vtpm"), uefi)
@@ -250,12 +248,6 @@ var shield = setting[compute.ShieldedInstanceConfig]{
 	put: func(ctx context.Context, v *view, s compute.ShieldedInstanceConfig) error {
 		return v.write(ctx, with(v.api.UpdateShieldedInstanceConfig, explicitShield(s)))
 	},
-}
-
-// explicitShield makes the client send false, which is not the default.
-func explicitShield(s compute.ShieldedInstanceConfig) *compute.ShieldedInstanceConfig {
-	s.ForceSendFields = []string{"EnableSecureBoot", "EnableVtpm", "EnableIntegrityMonitoring"}
-	return &s
 }
 
 var display = setting[bool]{

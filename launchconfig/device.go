@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/inplace/inplace/internal/ebs"
 	"github.com/inplace/inplace/internal/param"
 	"github.com/inplace/inplace/strategy"
 )
@@ -51,10 +52,11 @@ func (f fields) device(block string) device {
 			kind: get[string](f, volumeType), snapshot: get[string](f, snapshotID),
 			size: get[int](f, volumeSize), iops: get[int](f, iops), throughput: get[int](f, throughput),
 		}
-		switch d.kind {
-		case "gp2", "sc1", "st1", "standard":
-			d.iops, d.throughput = 0, 0
-		case "io1":
+		// A volume of no type may get one that takes both from its image.
+		if d.kind != "" && !ebs.TakesIOPS(d.kind) {
+			d.iops = 0
+		}
+		if d.kind != "" && !ebs.TakesThroughput(d.kind) {
 			d.throughput = 0
 		}
 	}
@@ -77,15 +79,15 @@ func (d device) mapping() types.BlockDeviceMapping {
 func number(n int) *int32 { return param.NonZero(int32(min(max(n, -1), 1<<31-1))) }
 
 func fieldsOf(m types.BlockDeviceMapping) fields {
-	var ebs types.Ebs
+	var v types.Ebs
 	if m.Ebs != nil {
-		ebs = *m.Ebs
+		v = *m.Ebs
 	}
 	return fields{
 		deviceName: aws.ToString(m.DeviceName), noDevice: aws.ToBool(m.NoDevice), virtualName: aws.ToString(m.VirtualName),
-		deleteOnTermination: ebs.DeleteOnTermination == nil || *ebs.DeleteOnTermination, encrypted: aws.ToBool(ebs.Encrypted),
-		volumeType: aws.ToString(ebs.VolumeType), snapshotID: aws.ToString(ebs.SnapshotId),
-		volumeSize: int(aws.ToInt32(ebs.VolumeSize)), iops: int(aws.ToInt32(ebs.Iops)), throughput: int(aws.ToInt32(ebs.Throughput)),
+		deleteOnTermination: v.DeleteOnTermination == nil || *v.DeleteOnTermination, encrypted: aws.ToBool(v.Encrypted),
+		volumeType: aws.ToString(v.VolumeType), snapshotID: aws.ToString(v.SnapshotId),
+		volumeSize: int(aws.ToInt32(v.VolumeSize)), iops: int(aws.ToInt32(v.Iops)), throughput: int(aws.ToInt32(v.Throughput)),
 	}
 }
 

@@ -11,6 +11,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/inplace/inplace/internal/ebs"
+	"github.com/inplace/inplace/internal/rules"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -23,15 +25,10 @@ const (
 	otherArchitecture obstacle = "choose an image and an instance type of the same architecture"
 )
 
-// launchable forbids the replacements whose create is sure to fail.
-func launchable[M any](client func(M) EC2API) []strategy.Ceiling {
+// forbidUnlaunchable forbids the replacements whose create is sure to fail.
+func forbidUnlaunchable[M any](b *rules.Builder, client func(M) EC2API) {
 	if client == nil {
 		panic("launchconfig: Table needs a function that returns the EC2 client")
-	}
-	var ceilings []strategy.Ceiling
-	// A value that the same apply makes, such as an image, is no reason to refuse.
-	forbid := func(when strategy.Condition, advice string) {
-		ceilings = append(ceilings, strategy.Forbid(strategy.Replace, strategy.Surely(when), advice))
 	}
 	ask := func(holds func(context.Context, EC2API, strategy.Change) (bool, error)) strategy.Condition {
 		return strategy.Ask(uncreatable, func(ctx context.Context, meta M, c strategy.Change) (bool, error) {
@@ -43,25 +40,25 @@ func launchable[M any](client func(M) EC2API) []strategy.Ceiling {
 		})
 	}
 	for _, o := range []obstacle{noSuchImage, noSuchType, otherArchitecture} {
-		forbid(ask(func(ctx context.Context, api EC2API, c strategy.Change) (bool, error) {
-			imageID, instanceType := c.At("image_id"), strategy.As[string](c.At("instance_type").New)
+		b.ForbidDoomed(ask(func(ctx context.Context, api EC2API, c strategy.Change) (bool, error) {
+			imageID := c.At("image_id")
+			instanceType := strategy.As[string](c.At("instance_type").New)
 			found, err := strategy.Once(c, "launchconfig.obstacle", func() (obstacle, error) {
 				return findObstacle(ctx, api, imageID, instanceType)
 			})
 			return found == o, err
 		}), string(o))
 	}
-	forbid(strategy.If(uncreatable, badPrice), "give the Spot price as a number, of at least 0.001")
+	b.ForbidDoomed(strategy.If(uncreatable, badPrice), "give the Spot price as a number, of at least 0.001")
 	for _, f := range flaws {
-		forbid(strategy.If(uncreatable, f.in), f.advice)
+		b.ForbidDoomed(strategy.If(uncreatable, f.in), f.advice)
 	}
 	for _, f := range imageFlaws {
-		forbid(ask(func(ctx context.Context, api EC2API, c strategy.Change) (bool, error) {
+		b.ForbidDoomed(ask(func(ctx context.Context, api EC2API, c strategy.Change) (bool, error) {
 			image, err := newImage(ctx, api, c.At("image_id"))
 			return image != nil && f.in(c, image), err
 		}), f.advice)
 	}
-	return ceilings
 }
 
 const uncreatable = "it could not be created"
@@ -114,7 +111,7 @@ func findImage(ctx context.Context, api EC2API, id string) (*types.Image, error)
 	}
 	out, err := api.DescribeImages(ctx, &ec2.DescribeImagesInput{ImageIds: []string{id}, IncludeDeprecated: aws.Bool(true)})
 	switch {
-	case hasCode(err, "InvalidAMIID.NotFound", "InvalidAMIID.Unavailable", "InvalidAMIID.Malformed"):
+	case hasCode(err, ebs.NoSuchImageCodes...):
 		return nil, nil
 	case err != nil:
 		return nil, fmt.Errorf("describing the image: %w", err)

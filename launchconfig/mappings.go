@@ -122,9 +122,13 @@ func (n Names) assignBlocks(ctx context.Context, api EC2API, d *schema.ResourceD
 	// Without the image, the root is the volume that a root block has left over,
 	// or else the one with a name that images give their root.
 	leftOver := len(strays) == 1 && before[""] == rootBlock
-	if i := slices.IndexFunc(strays, func(name string) bool {
-		return name == root || root == "" && (leftOver || name == "/dev/xvda" || name == "/dev/sda1")
-	}); i >= 0 {
+	isRoot := func(name string) bool {
+		if root != "" {
+			return name == root
+		}
+		return leftOver || name == "/dev/xvda" || name == "/dev/sda1"
+	}
+	if i := slices.IndexFunc(strays, isRoot); i >= 0 {
 		blockOf[strays[i]] = rootBlock
 	}
 	return blockOf, nil
