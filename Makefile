@@ -1,10 +1,11 @@
 # Every target installs what it needs into .tools, which git ignores.
 
-.PHONY: test demo lint sweep cover bench compare api
+.PHONY: test demo lint sweep cover bench compare api newest
 
 # The CLI tests fail rather than skip here.
 test:
 	scripts/with-cli go test -race -timeout 30m ./...
+	scripts/with-cli go test -C dev -timeout 30m ./...
 
 demo:
 	go run ./examples/demo
@@ -13,7 +14,7 @@ lint:
 	go build ./...
 	go vet ./...
 	scripts/golangci-lint run --allow-serial-runners ./...
-	cd bench && go vet ./... && ../scripts/golangci-lint run --allow-serial-runners ./...
+	cd dev && go vet ./... && ../scripts/golangci-lint run --allow-serial-runners ./...
 
 # The fault sweeps, of which "make test" runs a sample.
 sweep:
@@ -23,7 +24,7 @@ cover:
 	scripts/with-cli scripts/cover
 
 bench:
-	cd bench && go test -run '^$$' -bench . ./...
+	go test -C dev -run '^$$' -bench . ./bench
 	go test -p 1 -run '^$$' -bench . ./strategy ./ec2
 
 compare:
@@ -32,3 +33,7 @@ compare:
 # Records the public API, after an addition to it.
 api:
 	scripts/api > api.txt
+
+# Records today's newest dependencies, for scripts/test-upgraded.
+newest:
+	scripts/find-newest

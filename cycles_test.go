@@ -28,7 +28,8 @@ type fileGraph map[string]map[string]string
 // TestFileCycles keeps every package readable in one direction. Name a package
 // to check it alone: go test -run TestFileCycles/gce$ .
 func TestFileCycles(t *testing.T) {
-	for _, line := range goList(t, "-f", `{{.ImportPath}}|{{.Dir}}|{{join .GoFiles " "}}`, "./...") {
+	const format = `{{.ImportPath}}|{{.Dir}}|{{join .GoFiles " "}}`
+	for _, line := range slices.Concat(goList(t, "-f", format, "./..."), goList(t, "-C", "dev", "-f", format, "./...")) {
 		fields := strings.Split(line, "|")
 		path, dir, files := fields[0], fields[1], strings.Fields(fields[2])
 		if len(files) <= largestCycle {
@@ -53,7 +54,7 @@ func TestFileCyclesAreFound(t *testing.T) {
 func referencesIn(t *testing.T, path, dir string, names []string) fileGraph {
 	t.Helper()
 	compiled := map[string]string{}
-	for _, line := range goList(t, "-deps", "-export", "-f", "{{.ImportPath}}|{{.Export}}", path) {
+	for _, line := range goList(t, "-C", dir, "-deps", "-export", "-f", "{{.ImportPath}}|{{.Export}}", path) {
 		imported, file, _ := strings.Cut(line, "|")
 		compiled[imported] = file
 	}

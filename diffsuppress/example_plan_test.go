@@ -9,20 +9,19 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/inplace/inplace/diffsuppress"
-	"github.com/inplace/inplace/internal/engine"
+	"github.com/inplace/inplace/strategy"
+	"github.com/inplace/inplace/strategy/strategytest"
 )
 
 // printPlan prints what Terraform would do to take a resource from state to config.
 func printPlan(attributes map[string]*schema.Schema, state, config string) {
-	r, err := engine.ForResource(context.Background(), &schema.Resource{Schema: attributes}, nil, nil)
+	driver := strategytest.Driver{Resource: &schema.Resource{Schema: attributes}}
+	outcome, err := driver.Plan(context.Background(), state, config)
 	if err != nil {
 		log.Fatal(err)
 	}
-	plan, err := r.PlanText(context.Background(), state, config)
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(plan.Action)
+	plans := map[strategy.Action]string{strategy.None: "no-op", strategy.Live: "update", strategy.Replace: "replace"}
+	fmt.Println(plans[outcome.Action])
 }
 
 func Example() {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"net/http"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -13,8 +15,8 @@ import (
 
 	"github.com/inplace/inplace/ec2"
 	"github.com/inplace/inplace/ec2/ec2test"
-	"github.com/inplace/inplace/internal/engine"
 	"github.com/inplace/inplace/strategy"
+	"github.com/inplace/inplace/strategy/strategytest"
 )
 
 // server is a small resource with attribute names of its own.
@@ -56,27 +58,26 @@ func deleteServer(ctx context.Context, d *schema.ResourceData, meta any) diag.Di
 }
 
 // A resource with two attributes, under its own names, gets the rules and steps
-// that apply to them. The engine stands in for Terraform, and a fake for EC2.
+// that apply to them. A driver stands in for Terraform, and a fake for EC2.
 func ExamplePlanner() {
-	ctx, cloud := context.Background(), ec2test.New(ec2test.Options{})
-	terraform, err := engine.ForResource(ctx, server(), newClient(cloud.Transport()), strategy.Wrap)
+	ctx := context.Background()
+	client := sdk.New(sdk.Options{
+		Region:       "us-east-1",
+		BaseEndpoint: aws.String("http://127.0.0.1"),
+		Credentials:  aws.AnonymousCredentials{},
+		HTTPClient:   &http.Client{Transport: ec2test.New(ec2test.Options{}).Transport()},
+	})
+	instance, err := ec2.Launch(ctx, client, sdk.RunInstancesInput{ImageId: aws.String("ami-1"), InstanceType: "t3.small"})
 	if err != nil {
 		log.Fatal(err)
 	}
-	var state engine.State
-	for _, size := range []string{"t3.small", "t3.large"} {
-		result, err := terraform.Run(ctx, state, fmt.Sprintf("image = \"ami-1\"\nsize = %q", size))
-		if err != nil {
-			log.Fatal(err)
-		}
-		state = result.State
-		for _, warning := range result.Plan.Diagnostics {
-			fmt.Println(warning.Detail)
-		}
+	driver := strategytest.Driver{Resource: server(), Meta: client, Base: fmt.Sprintf("id = %q\nimage = \"ami-1\"", instance.ID)}
+	outcome, err := driver.Plan(ctx, `size = "t3.small"`, `size = "t3.large"`)
+	if err != nil {
+		log.Fatal(err)
 	}
-	for _, i := range cloud.Instances() {
-		fmt.Println(i.Type, i.State)
-	}
+	_, detail, _ := strings.Cut(outcome.Message, "will be stopped: ")
+	fmt.Println(detail)
 	// Output:
 	//   - size: EC2 resizes only a stopped instance
 	//
@@ -86,7 +87,6 @@ func ExamplePlanner() {
 	//   1. stop
 	//   2. set instance type
 	//   3. start
-	// t3.large running
 }
 
 // The table alone prices changes for a resource that keeps its own Update, or

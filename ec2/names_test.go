@@ -9,6 +9,7 @@ import (
 	"github.com/inplace/inplace/ec2"
 	"github.com/inplace/inplace/ec2/ec2test"
 	"github.com/inplace/inplace/strategy"
+	"github.com/inplace/inplace/strategy/strategytest"
 )
 
 // change updates the world's instance through a schema that has only the
@@ -89,4 +90,12 @@ func TestUndoRestoresWhatStateNeverHeld(t *testing.T) {
 	w.cloud.FailStarts(w.id(), 1)
 	assert.ErrorContains(t, change(w, nil, server{"86f7e437faa5a7fce15d1ddcb9eaeaea377667b8"}, server{"b"}), "undone: set user data")
 	hasUserData("a")(w)
+}
+
+func TestTheExampleResizes(t *testing.T) {
+	cloud := ec2test.New(ec2test.Options{})
+	strategytest.Driver{Resource: server(), Meta: newClient(cloud.Transport()), Base: `image = "ami-1"`}.Check(t,
+		strategytest.Change{Name: "under its own names", Create: `size = "t3.small"`, Config: `size = "t3.large"`, Want: strategy.Stop, Apply: true})
+	resized := cloud.Instances()[0]
+	assert.Equal(t, []string{"t3.large", "running"}, []string{resized.Type, resized.State})
 }

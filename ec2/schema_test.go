@@ -17,7 +17,7 @@ import (
 	"github.com/inplace/inplace/strategy"
 )
 
-var rewrite = flag.Bool("update", false, "rewrite the table in docs/ec2.md")
+var rewrite = flag.Bool("update", false, "rewrite the table in docs/ec2-rules.md")
 
 func clientOf(m meta) ec2.API { return m.client }
 
@@ -159,7 +159,7 @@ func TestAnyOneAttributeBinds(t *testing.T) {
 
 func TestDocsAreCurrent(t *testing.T) {
 	t.Parallel()
-	const path = "../docs/ec2.md"
+	const path = "../docs/ec2-rules.md"
 	shape, _ := awsInstance(t)
 	table, page := ok(ec2.Table(clientOf).Bind(shape)).Markdown(), string(ok(os.ReadFile(path)))
 	section := regexp.MustCompile(`(?s)<!-- begin table -->.*<!-- end table -->`)

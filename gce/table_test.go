@@ -18,7 +18,7 @@ import (
 	"github.com/inplace/inplace/strategy"
 )
 
-var update = flag.Bool("update", false, "rewrite the table in docs/gce.md")
+var update = flag.Bool("update", false, "rewrite the table in docs/gce-rules.md")
 
 // A schemaBlock is a block as "providers schema -json" prints it.
 type schemaBlock struct {
@@ -160,7 +160,7 @@ func TestTheExampleHasAllThatHasAStep(t *testing.T) {
 func TestTheDocsAreCurrent(t *testing.T) {
 	updater, err := gce.Planner(meta.api).Bind(strategy.ResourceShape(googleResource(t)))
 	require.NoError(t, err)
-	const file, begin, end = "../docs/gce.md", "<!-- begin generated table -->\n", "<!-- end generated table -->"
+	const file, begin, end = "../docs/gce-rules.md", "<!-- begin generated table -->\n", "<!-- end generated table -->"
 	data, err := os.ReadFile(file)
 	require.NoError(t, err)
 	head, rest, _ := strings.Cut(string(data), begin)

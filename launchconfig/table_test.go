@@ -17,7 +17,7 @@ import (
 	"github.com/inplace/inplace/strategy"
 )
 
-var update = flag.Bool("update", false, "rewrite the table in docs/launchconfig.md")
+var update = flag.Bool("update", false, "rewrite the table in docs/launchconfig-rules.md")
 
 // A realBlock is a block as `providers schema -json` prints it.
 type realBlock struct {
@@ -83,7 +83,7 @@ func TestTableNeedsAClient(t *testing.T) {
 }
 
 func TestDocsAreCurrent(t *testing.T) {
-	const path, begin, end = "../docs/launchconfig.md", "<!-- begin table -->\n", "<!-- end table -->"
+	const path, begin, end = "../docs/launchconfig-rules.md", "<!-- begin table -->\n", "<!-- end table -->"
 	shape, _ := realShape(t)
 	decider, err := table().Bind(shape)
 	require.NoError(t, err)

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
-	"github.com/hashicorp/terraform-plugin-mux/tf5muxserver"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/require"
 
@@ -161,20 +160,4 @@ func TestTableCLILifecycle(t *testing.T) {
 	require.Equal(t, engine.Replace, res.Action(tableAddress))
 	require.Contains(t, res.Output, "tags.zone: a server cannot move")
 	require.Equal(t, "b", w.Attr(tableAddress, "tags.zone"))
-}
-
-func TestTableCLIUnderMux(t *testing.T) {
-	mux := func(t *testing.T, first func() tfprotov5.ProviderServer) tfprotov5.ProviderServer {
-		other := &schema.Provider{ResourcesMap: map[string]*schema.Resource{"inplace_other": tableServer()}}
-		m, err := tf5muxserver.NewMuxServer(t.Context(), first, other.GRPCProvider)
-		require.NoError(t, err)
-		return m.ProviderServer()
-	}
-	for name, server := range map[string]tfprotov5.ProviderServer{"inside": mux(t, tableWrapped), "around": strategy.Wrap(mux(t, tableProvider))} {
-		t.Run(name, func(t *testing.T) {
-			w, config := tableWorkspace(t, func() tfprotov5.ProviderServer { return server }, `size = "small"`)
-			config(`size = "big"`, "")
-			require.Contains(t, w.Plan().Output, "Warning: server i-1 will be stopped")
-		})
-	}
 }

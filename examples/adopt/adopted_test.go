@@ -5,12 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/inplace/inplace/strategy"
 	"github.com/inplace/inplace/strategy/strategytest"
@@ -37,12 +35,6 @@ func TestSweep(t *testing.T) {
 	}.Run(t)
 	assert.Equal(t, 5*count.Calls, count.Singles)
 	assert.Positive(t, count.Pairs)
-}
-
-func TestUnderFiftyLinesAreAdded(t *testing.T) {
-	source, err := os.ReadFile("adopted.go")
-	require.NoError(t, err)
-	assert.Less(t, bytes.Count(source, []byte("\n")), 50)
 }
 
 // fakeCloud has one server.

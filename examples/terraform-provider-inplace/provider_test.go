@@ -8,14 +8,11 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
-	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/inplace/inplace/ec2/ec2test"
 	"github.com/inplace/inplace/examples/terraform-provider-inplace/provider"
-	"github.com/inplace/inplace/internal/clitest"
 	"github.com/inplace/inplace/internal/engine"
 	"github.com/inplace/inplace/strategy/strategytest"
 )
@@ -31,7 +28,6 @@ func TestAudit(t *testing.T) {
 }
 
 func TestImportThenPlanIsEmpty(t *testing.T) {
-	clitest.PluginTesting(t)
 	t.Parallel()
 	for address, config := range map[string]string{
 		ec2Address:    ec2Instance("t3.micro", oldScript, `tags = { Name = "web" }`, "root_block_device { volume_size = 20 }"),
@@ -39,17 +35,12 @@ func TestImportThenPlanIsEmpty(t *testing.T) {
 		launchAddress: launchConfiguration(`["sg-0a", "sg-0b"]`, "50"),
 	} {
 		parallel(t, address, func(t *testing.T) {
-			config := newCloud(t, ec2test.Options{}, pinned).provider() + config
-			resource.UnitTest(t, resource.TestCase{
-				ProtoV5ProviderFactories: map[string]func() (tfprotov5.ProviderServer, error){
-					"inplace": func() (tfprotov5.ProviderServer, error) { return server(), nil },
-				},
-				Steps: []resource.TestStep{
-					{Config: config},
-					// This kind of step fails unless the import plans no change.
-					{ResourceName: address, ImportState: true, ImportStateKind: resource.ImportBlockWithID},
-				},
-			})
+			r := newRun(t, pinned)
+			require.NoError(t, r.apply(config).Err)
+			id := r.Attr(address, "id")
+			require.NoError(t, r.Run("state", "rm", address).Err)
+			require.NoError(t, r.Import(address, id).Err)
+			r.RequireEmptyPlan()
 		})
 	}
 }

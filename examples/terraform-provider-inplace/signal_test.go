@@ -100,6 +100,10 @@ func TestSignalDuringTheStop(t *testing.T) {
 		for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 			parallel(t, r.name+" "+signal.String(), func(t *testing.T) {
 				v := newVictim(t, r, 300*time.Millisecond)
+				// On a busy machine the provider may hear of the signal late. With no way
+				// forward, only recovery can have started the machine again.
+				v.aws.Inject(ec2test.Fault{Action: "ModifyInstanceAttribute"})
+				v.google.Inject(gcetest.Fault{Action: "instances.setMachineType"})
 				cmd := v.applyCommand()
 				stdout, err := cmd.StdoutPipe()
 				require.NoError(t, err)
@@ -128,8 +132,11 @@ func TestSignalDuringTheStop(t *testing.T) {
 				}
 
 				require.Error(t, cmd.Wait(), &output)
-				// On a busy machine the update may finish before the provider hears.
-				require.Equal(t, machine{Type: v.Attr(r.address, r.attribute), Power: "running"}, v.machine(), &output)
+				require.Equal(t, machine{Type: r.from, Power: "running"}, v.machine(), &output)
+				require.Equal(t, r.from, v.Attr(r.address, r.attribute))
+				require.Contains(t, clitest.NewResult([]byte(output.String()), nil).Output, "running again")
+				v.aws.ClearFaults()
+				v.google.ClearFaults()
 				v.requireNextApplyFinishes(r)
 			})
 		}

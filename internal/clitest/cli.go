@@ -57,22 +57,3 @@ var offline = map[string]string{
 	"CHECKPOINT_DISABLE":        "1",
 	"AWS_EC2_METADATA_DISABLED": "true",
 }
-
-// PluginTesting prepares the environment for terraform-plugin-testing's
-// resource.UnitTest with either CLI, or skips the test as [CLI] does. The
-// settings last for the process, so that parallel tests can use them. Give the
-// provider factory the name "inplace", and the config no required_providers.
-func PluginTesting(t testing.TB) {
-	t.Helper()
-	set := func(key, value string) {
-		if err := os.Setenv(key, value); err != nil {
-			t.Fatal(err)
-		}
-	}
-	set("TF_ACC_TERRAFORM_PATH", CLI(t))
-	set("TF_ACC_PROVIDER_NAMESPACE", "hashicorp") // OpenTofu rejects the legacy "-".
-	set("TF_CLI_CONFIG_FILE", os.DevNull)
-	for key, value := range offline {
-		set(key, value)
-	}
-}

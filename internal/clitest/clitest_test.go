@@ -11,7 +11,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/plugin"
-	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/stretchr/testify/require"
 
 	"github.com/inplace/inplace/internal/clitest"
@@ -121,17 +120,6 @@ func TestBinary(t *testing.T) {
 
 	w.RequireEmptyPlan()
 	require.Contains(t, s.how, "fatal: want an empty plan")
-}
-
-func TestPluginTesting(t *testing.T) {
-	t.Parallel()
-	clitest.PluginTesting(t)
-	resource.UnitTest(t, resource.TestCase{
-		ProtoV5ProviderFactories: map[string]func() (tfprotov5.ProviderServer, error){
-			"inplace": func() (tfprotov5.ProviderServer, error) { return server(), nil },
-		},
-		Steps: []resource.TestStep{{Config: `resource "inplace_thing" "a" {}`, PlanOnly: true, ExpectNonEmptyPlan: true}},
-	})
 }
 
 func TestWithoutCLI(t *testing.T) {

@@ -16,6 +16,4 @@
 //
 //	w := clitest.Binary(t, pathOfProviderBinary)
 //	cmd := w.Command("apply", "-auto-approve") // not started yet
-//
-// Tests written with terraform-plugin-testing call [PluginTesting] first.
 package clitest

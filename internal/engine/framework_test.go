@@ -13,7 +13,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
-	"github.com/hashicorp/terraform-plugin-mux/tf5muxserver"
 	"github.com/stretchr/testify/require"
 
 	"github.com/inplace/inplace/internal/engine"
@@ -61,10 +60,8 @@ func (gadget) Update(_ context.Context, req resource.UpdateRequest, resp *resour
 func (gadget) Read(context.Context, resource.ReadRequest, *resource.ReadResponse)       {}
 func (gadget) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
 
-func TestMuxedFramework(t *testing.T) {
-	mux, err := tf5muxserver.NewMuxServer(t.Context(), providerserver.NewProtocol5(gadgets{}))
-	require.NoError(t, err)
-	r, err := engine.New(t.Context(), mux.ProviderServer(), "a_gadget", ``)
+func TestFramework(t *testing.T) {
+	r, err := engine.New(t.Context(), providerserver.NewProtocol5(gadgets{})(), "a_gadget", ``)
 	require.NoError(t, err)
 
 	var res engine.Result

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
-	"github.com/hashicorp/terraform-plugin-mux/tf5muxserver"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/require"
@@ -46,11 +45,13 @@ func TestOneTableDrivesBothThroughTheCLI(t *testing.T) {
 	t.Parallel()
 	table := serverTable()
 	old := &sdk.Provider{ResourcesMap: map[string]*sdk.Resource{"inplace_twin": table.MustAttach(twin())}}
-	mux, err := tf5muxserver.NewMuxServer(t.Context(), old.GRPCProvider, func() tfprotov5.ProviderServer {
-		return serve(framework.WithTable(newServer, table), nil)
-	})
-	require.NoError(t, err)
-	w := clitest.Serve(t, func() tfprotov5.ProviderServer { return strategy.Wrap(mux.ProviderServer()) })
+	hosts := []struct {
+		id, resource string
+		w            *clitest.Workspace
+	}{
+		{"i-1", "inplace_server", clitest.Serve(t, func() tfprotov5.ProviderServer { return serve(framework.WithTable(newServer, table), nil) })},
+		{"i-2", "inplace_twin", clitest.Serve(t, func() tfprotov5.ProviderServer { return strategy.Wrap(old.GRPCProvider()) })},
+	}
 
 	body := `size = "small"; policy = "[1]"; hosts = ["h"]; tags = {zone = "z"}; image = "x"; rule { host = "r" }; ` +
 		`disk { name = "a"; gb = 10 }; disk { name = "b"; gb = 11 }; volume { name = "v"; gb = 20 }`
@@ -70,18 +71,20 @@ func TestOneTableDrivesBothThroughTheCLI(t *testing.T) {
 		{[]string{`"x"`, `"y"`}, engine.Replace, "will be replaced"},
 	} {
 		next := strings.NewReplacer(c.edits...).Replace(body)
-		w.Config(fmt.Sprintf("resource \"inplace_server\" \"a\" {\n%s\n}\nresource \"inplace_twin\" \"a\" {\n%[1]s\n}", lines(next)))
-		res := w.Apply()
-		require.Equal(t, c.want == "", res.Err != nil, res.Raw)
-		for id, address := range map[string]string{"i-1": "inplace_server.a", "i-2": "inplace_twin.a"} {
-			require.Equal(t, c.want, res.Action(address), res.Raw)
-			require.Equal(t, c.says != "", strings.Contains(res.Output, "server "+id+" "+c.says), res.Raw)
+		for _, host := range hosts {
+			host.w.Config(fmt.Sprintf("resource %q \"a\" {\n%s\n}", host.resource, lines(next)))
+			res := host.w.Apply()
+			require.Equal(t, c.want == "", res.Err != nil, res.Raw)
+			require.Equal(t, c.want, res.Action(host.resource+".a"), res.Raw)
+			require.Equal(t, c.says != "", strings.Contains(res.Output, "server "+host.id+" "+c.says), res.Raw)
 		}
-		if res.Err == nil {
+		if c.want != "" {
 			body = next
 		}
 	}
-	w.RequireEmptyPlan()
+	for _, host := range hosts {
+		host.w.RequireEmptyPlan()
+	}
 }
 
 func TestTheCLIAcceptsARespelledSetOfBlocks(t *testing.T) {

@@ -197,3 +197,5 @@ func change(t *testing.T, r *engine.Resource, from, to string) (engine.Plan, err
 	require.NoError(t, err)
 	return r.RefreshAndPlan(t.Context(), created.State, lines(to))
 }
+
+func newServer() resource.Resource { return &server{schema: serverSchema()} }

@@ -142,3 +142,13 @@ func TestNestedAttributesInProtocol6(t *testing.T) {
 	require.NoError(t, err)
 	require.True(t, planned.Equal(config), "%v", planned)
 }
+
+func TestAMissingStepIsAnErrorOfTheSchema(t *testing.T) {
+	planner := strategy.Planner[*machine]{
+		Table: strategy.Table{Default: strategy.Replace, Rules: []strategy.Rule{strategy.On("size").Stop("it is resized")}},
+		Open:  func(_ context.Context, _ string, meta any) (*machine, error) { return meta.(*machine), nil },
+	}
+	var resp resource.SchemaResponse
+	framework.WithPlanner(newServer, planner)().Schema(t.Context(), resource.SchemaRequest{}, &resp)
+	require.Equal(t, "size: the table changes it in place, but no step is for it", resp.Diagnostics[0].Detail())
+}

@@ -2,7 +2,9 @@ package strategytest
 
 import (
 	"context"
+	"hash/crc32"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -33,7 +35,8 @@ type Sweep struct {
 	// they, and what ran before them, may stay in place; no other step may.
 	Irreversible []string
 	// Sample, if not zero, runs only that many single faults and as many pairs,
-	// the same ones each time.
+	// the same ones each time. Set the environment variable INPLACE_SEED to any text,
+	// such as a commit's hash, to draw others.
 	Sample int
 }
 
@@ -56,6 +59,8 @@ type SweepCount struct {
 	Singles, Pairs int
 }
 
+const seedVariable = "INPLACE_SEED"
+
 // mostReports is how many failing runs a sweep reports before it gives up.
 const mostReports = 5
 
@@ -67,6 +72,9 @@ func (s Sweep) Run(t testing.TB) SweepCount {
 	if err != nil {
 		t.Errorf("sweep: %v", err)
 		return SweepCount{}
+	}
+	if seed := os.Getenv(seedVariable); seed != "" && s.Sample > 0 {
+		t.Logf("to draw the same faults again, set %s=%s", seedVariable, seed)
 	}
 	reports := 0
 	try := func(faults ...fault) outcome {
@@ -126,6 +134,8 @@ func (s Sweep) sample(all [][]fault) [][]fault {
 	if s.Sample <= 0 || s.Sample >= len(all) {
 		return all
 	}
-	rand.New(rand.NewPCG(uint64(len(all)), uint64(len(s.After)))).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	seed := uint64(len(s.After)) + uint64(crc32.ChecksumIEEE([]byte(os.Getenv(seedVariable))))
+	random := rand.New(rand.NewPCG(uint64(len(all)), seed))
+	random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 	return all[:s.Sample]
 }

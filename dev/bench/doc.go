@@ -1,5 +1,4 @@
-// Package bench measures diffsuppress beside the helpers it replaces. It is a
-// module of its own, so that they stay out of the library's go.mod.
+// Package bench measures diffsuppress beside the helpers it replaces.
 //
 //	go test -run '^$' -bench .
 //
