@@ -2,9 +2,32 @@ package document
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/valyala/fastjson"
 )
+
+// equalJSON is Equal for the formats that are JSON. Most documents that come
+// back from an API differ only in spacing and key order, which can be seen
+// without writing either canonical form.
+func (f *Format) equalJSON(old, new string) bool {
+	a, b := newWriter(false), newWriter(false)
+	defer writers.Put(a)
+	defer writers.Put(b)
+	a.parseJSON(withoutMark(old), func(x *fastjson.Value) {
+		b.parseJSON(withoutMark(new), func(y *fastjson.Value) {
+			if a.alike(x, y, 0) {
+				b.suspect = b.suspect || a.suspect
+				return
+			}
+			// A form is a little longer than compact text; growing it by steps would copy it five times.
+			a.buf, b.buf = slices.Grow(a.buf, len(old)+len(old)/4), slices.Grow(b.buf, len(new)+len(new)/4)
+			f.walk(a, x, f.rules)
+			f.walk(b, y, f.rules)
+		})
+	})
+	return a.err == nil && b.err == nil && bytes.Equal(a.buf, b.buf)
+}
 
 // alike reports whether x and y are surely equal under any rules: the same but
 // for key order, with no keys that any format takes for duplicates. It gives up

@@ -110,10 +110,3 @@ func digest(v value) uint32 {
 	}
 	return crc32.Checksum(v, castagnoli)
 }
-
-// sorted returns the canonical form of a value that was written verbatim.
-func (v value) sorted() value {
-	var w writer
-	w.copy(v)
-	return w.buf
-}

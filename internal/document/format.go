@@ -2,8 +2,8 @@ package document
 
 import (
 	"bytes"
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/valyala/fastjson"
 )
@@ -14,6 +14,15 @@ type Format struct {
 	// walk is the part of encode that follows parsing, if the text is JSON.
 	walk  func(w *writer, v *fastjson.Value, at *scope)
 	rules *scope
+}
+
+var writers = sync.Pool{New: func() any { return new(writer) }}
+
+// newWriter returns a pooled writer, which the caller must give back.
+func newWriter(verbatim bool) *writer {
+	w := writers.Get().(*writer)
+	w.buf, w.items, w.err, w.verbatim, w.depth = w.buf[:0], w.items[:0], nil, verbatim, 0
+	return w
 }
 
 // read encodes text into a pooled writer.
@@ -54,38 +63,4 @@ func (f *Format) both(old, new string, test func(a, b value) bool) bool {
 	b := f.read(new, false)
 	defer writers.Put(b)
 	return b.err == nil && test(a.buf, b.buf)
-}
-
-// tooMany reports whether text has more than MaxValues of the given marks.
-func tooMany(text string, marks ...string) bool {
-	if len(text) <= MaxValues {
-		return false
-	}
-	n := 0
-	for _, mark := range marks {
-		n += strings.Count(text, mark)
-	}
-	return n > MaxValues
-}
-
-// equalJSON is Equal for the formats that are JSON. Most documents that come
-// back from an API differ only in spacing and key order, which can be seen
-// without writing either canonical form.
-func (f *Format) equalJSON(old, new string) bool {
-	a, b := newWriter(false), newWriter(false)
-	defer writers.Put(a)
-	defer writers.Put(b)
-	a.parseJSON(withoutMark(old), func(x *fastjson.Value) {
-		b.parseJSON(withoutMark(new), func(y *fastjson.Value) {
-			if a.alike(x, y, 0) {
-				b.suspect = b.suspect || a.suspect
-				return
-			}
-			// A form is a little longer than compact text; growing it by steps would copy it five times.
-			a.buf, b.buf = slices.Grow(a.buf, len(old)+len(old)/4), slices.Grow(b.buf, len(new)+len(new)/4)
-			f.walk(a, x, f.rules)
-			f.walk(b, y, f.rules)
-		})
-	})
-	return a.err == nil && b.err == nil && bytes.Equal(a.buf, b.buf)
 }
