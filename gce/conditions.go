@@ -107,7 +107,7 @@ func cannotHoldImage(ctx context.Context, vm *Instance, c strategy.Change) (bool
 
 func keepsBootSource(c strategy.Change) bool {
 	disk := c.At("boot_disk")
-	return rules.InSchema(disk) && !anyChanged(disk, "source", "initialize_params.image", "initialize_params.snapshot")
+	return disk.InSchema() && !anyChanged(disk, "source", "initialize_params.image", "initialize_params.snapshot")
 }
 
 func changesAttachedGPUs(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {

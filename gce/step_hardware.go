@@ -7,7 +7,6 @@ import (
 
 	"google.golang.org/api/compute/v1"
 
-	"github.com/inplace/inplace/internal/rules"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -96,7 +95,7 @@ func mayRelease(cs strategy.Changes) bool {
 	platform := cs.At("min_cpu_platform")
 	old := oldOf[string](platform)
 	inTheWay := platformName(old) != "" && !minCPUPlatform.Equal(old, configured(platform))
-	return changesSeries(cs.At("machine_type")) && (inTheWay || !rules.InSchema(platform))
+	return changesSeries(cs.At("machine_type")) && (inTheWay || !platform.InSchema())
 }
 
 func needsPlatformCall(cs strategy.Changes) bool {

@@ -26,7 +26,7 @@ var flaws = []struct {
 	}},
 	{"give each instance-store device a virtual name such as ephemeral0, or no_device", anyMapped(func(b strategy.Change) bool {
 		name := b.Get(virtualName)
-		return rules.InSchema(name) && !storeName.MatchString(configured[string](name))
+		return name.InSchema() && !storeName.MatchString(configured[string](name))
 	}, ephemeralBlock)},
 	{"choose a root volume type that can boot: st1 and sc1 cannot", anyMapped(func(b strategy.Change) bool {
 		return !ebs.CanBoot(configured[string](b.Get(volumeType)))

@@ -12,7 +12,7 @@ import (
 type Action int
 
 const (
-	None    Action = iota // recorded in state; the cloud is not called
+	None    Action = iota // recorded in state; it needs no call to the cloud
 	Live                  // made in place, with no downtime
 	Stop                  // made in place, with downtime of any kind
 	Replace               // the resource is destroyed and created again

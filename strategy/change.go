@@ -1,24 +1,30 @@
 package strategy
 
 import (
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
 
 	"github.com/inplace/inplace/internal/decide"
+	"github.com/inplace/inplace/internal/guard"
 	"github.com/inplace/inplace/internal/handle"
 	"github.com/inplace/inplace/internal/tree"
 	"github.com/inplace/inplace/internal/update"
 )
 
 // A Change is an attribute, block or element before and after an update. Its
-// methods lead to the others, follow [Table].Names, and never fail: what is
-// absent is null on both sides. Prefer them to reaching into Old and New.
+// methods lead to the others, and follow [Table].Names. A block, element or key
+// that is absent is null on both sides. Prefer them to reaching into Old and New.
+//
+// A path that the schema lacks is a mistake: it ends the condition or the step with
+// an error. In a table from [Table.WherePresent], and in an Optional step, it reads
+// as null instead; see [Change.InSchema].
 //
 // A Change is not safe for concurrent use.
 type Change struct {
-	// Path is where the schema has it, with "*" for each element. The whole
-	// resource has no Path, and nor has an attribute that the schema lacks.
+	// Path is where the schema has it, with "*" for each element.
 	Path string
 	// Key tells the nearest enclosing element from the others: it is the value
 	// of its [Key] field, its key in a map or its index in a list.
@@ -42,6 +48,9 @@ func newChange(inner decide.Change, reversed bool) Change {
 // ID returns the resource's id.
 func (c Change) ID() string { return c.inner.Scope.ID }
 
+// InSchema reports whether the schema has the attribute.
+func (c Change) InSchema() bool { return !c.inner.Missing }
+
 // Config returns the value as the config has it: null if it is not set, and
 // before any StateFunc. Inside a set that has no [Key] it is New.
 func (c Change) Config() cty.Value {
@@ -61,13 +70,17 @@ func (c Change) Changed() bool {
 
 // Get returns what lies at path below c. In a list or set, "*" is the first
 // element and may be left out: "scheduling.preemptible".
-func (c Change) Get(path string) Change { return c.visit(c.inner.Follow(path)) }
+func (c Change) Get(path string) Change { return c.arrive(c.inner.Follow(path), c.inner.Node, path) }
 
 // At is Get from the top of the resource.
-func (c Change) At(path string) Change { return c.visit(c.inner.Root().Follow(path)) }
+func (c Change) At(path string) Change {
+	return c.arrive(c.inner.Root().Follow(path), c.inner.Root().Node, path)
+}
 
 // Sibling is Get from the nearest enclosing block that has such an attribute.
-func (c Change) Sibling(path string) Change { return c.visit(c.inner.Sibling(path)) }
+func (c Change) Sibling(path string) Change {
+	return c.arrive(c.inner.Sibling(path), c.inner.Root().Node, path)
+}
 
 // Elements pairs the old and new elements of a list, set or map, changed or
 // not. One that is added has a null Old, and one that is removed a null New.
@@ -77,6 +90,25 @@ func (c Change) Elements() []Change {
 		elements = append(elements, c.visit(element))
 	}
 	return elements
+}
+
+// arrive is visit at the end of an author's path, which starts below from.
+func (c Change) arrive(diff *tree.Diff, from *tree.Node, path string) Change {
+	if diff.Missing {
+		mustExist(c.inner, &tree.MissingError{Below: from, Path: path})
+	}
+	return c.visit(diff)
+}
+
+// mustExist panics with missing, unless the author may name what the schema lacks.
+// An attribute that was added after the table was attached reads as null.
+func mustExist(c decide.Change, missing *tree.MissingError) {
+	first, _, _ := strings.Cut(missing.Path, ".")
+	root := c.Root()
+	addedLater := root.Node.Field(first) == nil && root.Old.Type().HasAttribute(first)
+	if !c.MayLack && !addedLater {
+		panic(guard.Mistake{Err: missing})
+	}
 }
 
 // visit hands an author another change of the same update. To pass through a
@@ -117,6 +149,9 @@ func (cs Changes) All() []Change {
 func (cs Changes) Has(path string) bool {
 	inner := handle.Open(cs)
 	pattern, err := inner.Resource.Node.Resolve(path, false)
+	if missing := (*tree.MissingError)(nil); errors.As(err, &missing) && inner.Resource.Follow(path).Missing {
+		mustExist(inner.Resource, missing)
+	}
 	return err == nil && slices.ContainsFunc(inner.Values, pattern.Covers)
 }
 

@@ -89,7 +89,11 @@ func (d *Decider) Decide(ctx context.Context, req Request) (*Decision, error) {
 	if err != nil {
 		return nil, err
 	}
-	decision, err := d.strategy().Decide(ctx, decide.Request{Input: input, ID: req.ID, Meta: req.Meta, Forced: req.Forced})
+	inner := decide.Request{Input: input, ID: req.ID, Meta: req.Meta}
+	for _, name := range req.Forced {
+		inner.Forced = append(inner.Forced, decide.Force{Location: cty.GetAttrPath(name)})
+	}
+	decision, err := d.strategy().Decide(ctx, inner)
 	if err != nil {
 		return nil, withRefusedError(err)
 	}

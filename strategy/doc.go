@@ -3,8 +3,8 @@
 //
 // A [Table] prices each change as [None], [Live], [Stop], [Replace] or [Refuse].
 // Attached to a *schema.Resource, it forces replacement at any depth, refuses at
-// plan time what cannot work, and holds a user's [Ceiling]. With [Wrap] around
-// the provider's server, the plan also warns of each stop and replacement.
+// plan time what cannot work, and holds a user's [Ceiling]. Served through
+// [Server], the plan also warns of each stop and replacement.
 //
 // A [Planner] adds the [Step] values that make the changes. It orders them with
 // one stop at most, undoes them on failure, restores the power state, and leaves

@@ -42,7 +42,8 @@ func (m Match) When(c Condition) Match {
 // Unless narrows the match to changes for which c does not hold.
 func (m Match) Unless(c Condition) Match { return m.When(Not(c)) }
 
-// None says that the change needs no call: it only steers the provider.
+// None says that the change needs no call: it only steers the provider. A planner
+// runs no step for it. A resource's own Update still runs.
 func (m Match) None() Rule { return m.rule(None, "") }
 
 // Live says that the change is made in place with no downtime.
@@ -51,7 +52,8 @@ func (m Match) Live() Rule { return m.rule(Live, "") }
 // Stop says that the change is made in place with downtime.
 //
 // The reason is shown to the user. In it, {old} and {new} stand for the
-// attribute's values; no value is shown otherwise.
+// attribute's values, even if the user took one from a sensitive variable. No value
+// is shown otherwise.
 func (m Match) Stop(reason string) Rule { return m.rule(Stop, reason) }
 
 // Replace says that the change needs a new resource. The reason is as for
@@ -97,7 +99,7 @@ func (r Rule) To(p Power) Rule {
 }
 
 // Recomputes names computed attributes that the change alters. They are planned
-// as unknown unless the config sets them. With SDK v2, nested ones need [Wrap].
+// as unknown unless the config sets them. With SDK v2, nested ones need [Server].
 func (r Rule) Recomputes(paths ...string) Rule {
 	r.spec.Recomputes = slices.Concat(r.spec.Recomputes, paths)
 	return r

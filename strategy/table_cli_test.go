@@ -86,10 +86,14 @@ func TestTableCLIMessages(t *testing.T) {
 
 func TestTableCLIUndecidedStop(t *testing.T) {
 	w, config := tableWorkspace(t, tableWrapped, `size = "small"`)
-	config(`size = local.later; max_action = "live"`, "small+")
-	require.Contains(t, w.Plan().Output, "would have to be stopped")
+	config(`size = local.later; max_action = "live"`, "big")
+	refused := w.Apply()
+	require.Equal(t, engine.Update, refused.Actions[tableAddress], "the ceiling waits for the value")
+	require.Contains(t, refused.Output, "would have to be stopped")
+	require.NotContains(t, refused.Output, "inconsistent")
+	require.Equal(t, "small", w.Attr(tableAddress, "size"))
 
-	config(`size = local.later`, "small+")
+	config(`size = local.later; max_action = "live"`, "small+")
 	res := w.MustApply()
 	require.Contains(t, res.Output, "Warning: server i-1 may be stopped")
 	require.Contains(t, res.Output, "address = (known after apply)")

@@ -300,7 +300,7 @@ func TestTableChangeLeadsToOtherAttributes(t *testing.T) {
 	look := strategy.If("looks", func(c strategy.Change) bool {
 		saw = fmt.Sprint(c.ID(), " ", c.Path, " ", c.Key, " ", strategy.As[int](c.Config()), " ", c.Changed(), " ", c.Sibling("name").Changed(), " ",
 			strategy.As[map[string]string](c.At("tags").New), " ", len(c.At("disk").Elements()), " ",
-			strategy.As[string](c.At("disk.name").New), " ", c.Get("no.such").New.IsNull())
+			strategy.As[string](c.At("disk.name").New), " ", c.At("tags.no.such").New.IsNull())
 		return true
 	})
 	rig := newTableRig(t, tableOf(strategy.Key("disk", "name"), strategy.On("disk.*.gb").When(look).Stop("x")), tableServer(), nil)

@@ -30,3 +30,36 @@ func At(v cty.Value, paths []cty.Path, edit func(cty.Path, cty.Value) cty.Value)
 func Unknown(v cty.Value, paths []cty.Path) cty.Value {
 	return At(v, paths, func(_ cty.Path, v cty.Value) cty.Value { return cty.UnknownVal(v.Type()) })
 }
+
+// Get returns the part of v at path, or null if there is none.
+func Get(v cty.Value, path cty.Path) cty.Value {
+	for _, step := range path {
+		if !v.IsKnown() {
+			return cty.DynamicVal
+		}
+		part, err := step.Apply(v)
+		if err != nil {
+			return cty.NullVal(cty.DynamicPseudoType)
+		}
+		v = part
+	}
+	return v
+}
+
+// Differs reports whether Terraform sees a change at path. It replaces a resource
+// only for a path at which it does.
+func Differs(old, new cty.Value, path cty.Path) bool {
+	before, after := Get(old, path), Get(new, path)
+	bothNull := before.IsNull() && after.IsNull()
+	return !bothNull && !before.RawEquals(after)
+}
+
+// NearestDifference returns the longest beginning of path at which Terraform sees a
+// change. It compares by position, so a keyed block that moved may show none at the
+// path itself.
+func NearestDifference(old, new cty.Value, path cty.Path) cty.Path {
+	for len(path) > 1 && !Differs(old, new, path) {
+		path = path[:len(path)-1]
+	}
+	return path
+}

@@ -18,6 +18,7 @@ func Bind(spec Spec, schema tree.Schema, marks Marks) (*Table, *Mistakes) {
 		Noun:          cmp.Or(spec.Noun, "resource"),
 		Describe:      spec.Describe,
 		defaultAction: spec.Default,
+		imported:      spec.imported(),
 		powerValues:   spec.Power.Values,
 		rulesOn:       map[*tree.Node][]*boundRule{},
 		overridden:    map[*tree.Node]bool{},
@@ -30,6 +31,7 @@ func Bind(spec Spec, schema tree.Schema, marks Marks) (*Table, *Mistakes) {
 	b.bindFlags()
 	b.checkCoverage()
 	b.bindLimits()
+	table.leaveFlagsToHost(Live, Condition{})
 	return table, b.Mistakes
 }
 

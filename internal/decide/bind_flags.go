@@ -3,17 +3,14 @@ package decide
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/inplace/inplace/internal/tree"
 )
 
-// countChanges is what a flag tests on a host where it counts blocks.
-var countChanges = Condition{Text: "the number of blocks changes", Test: func(_ context.Context, c Change) (Truth, error) {
-	return TruthOf(!c.New.IsKnown() || len(tree.Values(c.Old)) != len(tree.Values(c.New))), nil
-}}
-
-// bindFlags makes each ForceNew flag a rule, so that warnings and ceilings cover
-// it, and reports those that would replace where a rule says otherwise.
+// bindFlags makes each ForceNew flag a rule, for the docs and for a decision
+// that no host takes part in. It reports those that would replace where a rule says otherwise.
 func (b *binder) bindFlags() {
 	var flags []*boundRule
 	b.Root.Walk(func(n *tree.Node) {
@@ -29,6 +26,7 @@ func (b *binder) bindFlags() {
 			return
 		}
 		flag := impliedRule(n, Replace)
+		flag.flag = true
 		if b.Host.FlagCountsBlocks && n.HoldsBlocks() {
 			flag.When = countChanges
 		}
@@ -37,6 +35,43 @@ func (b *binder) bindFlags() {
 	for _, flag := range flags {
 		b.addRule(flag)
 	}
+}
+
+// leaveFlagsToHost makes the table that decides beside a host which runs its own
+// flags. A flagged change that the host lets pass then has action a, if when holds.
+// A default that costs more than Live speaks of every attribute, so under one the
+// flags stay as they are.
+func (t *Table) leaveFlagsToHost(a Action, when Condition) {
+	observing := *t
+	observing.rulesOn = maps.Clone(t.rulesOn)
+	for _, rule := range t.rules {
+		n := rule.pattern.Node
+		if !rule.flag || TakesOverFlag(n) || t.defaultAction > Live {
+			continue
+		}
+		passed := impliedRule(n, a)
+		passed.flag = true
+		passed.When = rule.When
+		if !passed.When.IsSet() {
+			passed.When = when
+		}
+		rules := slices.Clone(t.rulesOn[n])
+		rules[slices.Index(rules, rule)] = passed
+		observing.rulesOn[n] = rules
+	}
+	t.observing = &observing
+}
+
+// ReplaceWhatFlagsMiss is for a resource that has nothing to make a flagged change
+// in place with. If the host lets such a change pass, the table replaces once the
+// value is known: an update would save a value that the cloud never got.
+func (t *Table) ReplaceWhatFlagsMiss() {
+	t.leaveFlagsToHost(Replace, Condition{Test: func(_ context.Context, c Change) (Truth, error) {
+		if Awaited(c.Diff) {
+			return Undecided, nil
+		}
+		return Yes, nil
+	}})
 }
 
 // contradiction returns a rule that promises an update where the flag on n makes

@@ -1,7 +1,9 @@
 package decide
 
 import (
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,12 +18,13 @@ func (b *binder) bindRules() {
 	holders := map[slot]Rule{}
 	for _, rule := range b.spec.Rules {
 		what := "rule on " + rule.Path
+		rule = b.withCountOfMap(b.withPlaceholders(what, rule))
 		pricing := rule.Depth != "" || rule.Recomputes != nil || rule.EvenIfUnknown
 		for _, pattern := range b.resolve(what, rule.Imported, rule.Path) {
 			switch {
 			case rule.Kind == CostRule:
 				b.checkCostRule(what, rule, pattern.Node)
-				costs = append(costs, &boundRule{rule, pattern, b.recomputed(what, rule.Imported, rule.Recomputes)})
+				costs = append(costs, &boundRule{Rule: rule, pattern: pattern, recomputed: b.recomputed(what, rule.Imported, rule.Recomputes)})
 			case len(pattern.Only) > 0:
 				b.Addf("%s: Key and Same hold for every element; use *", what)
 			case pricing:
@@ -37,6 +40,44 @@ func (b *binder) bindRules() {
 		b.addRule(rule)
 		b.checkReachable(rule)
 	}
+}
+
+var placeholder = regexp.MustCompile(`\{\s*[A-Za-z_]+\s*\}`)
+
+// withPlaceholders reads "{New}" or "{ old }" in a reason as it was meant, and casts
+// doubt on any other word in braces.
+func (b *binder) withPlaceholders(what string, rule Rule) Rule {
+	if !strings.Contains(rule.Reason, "{") {
+		return rule
+	}
+	quotable := false
+	if found, err := b.Root.Resolve(rule.Path, rule.Imported); err == nil {
+		quotable = found.Node.Kind == tree.Scalar && !found.Node.Sensitive
+	}
+	rule.Reason = placeholder.ReplaceAllStringFunc(rule.Reason, func(written string) string {
+		meant := strings.ToLower(strings.Join(strings.Fields(written), ""))
+		known := meant == "{old}" || meant == "{new}"
+		if known && (quotable || written == meant) {
+			return meant
+		}
+		b.Doubts = append(b.Doubts, fmt.Sprintf("%s: its reason has %s, which is shown as it is; only {old} and {new} stand for values", what, written))
+		return written
+	})
+	return rule
+}
+
+// withCountOfMap reads a path such as "tags.%" as SDK v2 does: the number of entries.
+func (b *binder) withCountOfMap(rule Rule) Rule {
+	path, counts := strings.CutSuffix(rule.Path, ".%")
+	if !counts || rule.Kind != CostRule || rule.When.IsSet() {
+		return rule
+	}
+	if found, err := b.Root.Resolve(path, rule.Imported); err == nil && found.Node.Kind == tree.Map {
+		rule.Path = path
+		rule.When = countChanges
+		rule.When.Text = "the number of entries changes"
+	}
+	return rule
 }
 
 // applyOverrides drops the rules that an override takes the place of.
@@ -155,6 +196,9 @@ func (b *binder) bindSame(what string, rule Rule, n *tree.Node, holders map[slot
 
 func (b *binder) checkCostRule(what string, rule Rule, n *tree.Node) {
 	b.Report(what, rule.When.Suits(n), rule.Imported)
+	if strings.HasSuffix(rule.Path, ".%") {
+		b.Doubts = append(b.Doubts, what+`: with a condition, % is a key like any other; write "*" for every entry`)
+	}
 	if rule.Action >= Stop && strings.TrimSpace(rule.Reason) == "" {
 		b.Addf("%s: give the user a reason", what)
 	}

@@ -101,3 +101,8 @@ func Custom(text string, holds func(context.Context, Change) (bool, error)) Cond
 		return Remember(c.Scope, question{&text, c.Diff}, func() (Truth, error) { return ask(ctx, c) })
 	}}
 }
+
+// countChanges holds when a collection gets another number of elements.
+var countChanges = Condition{Text: "the number of blocks changes", Test: func(_ context.Context, c Change) (Truth, error) {
+	return TruthOf(!c.New.IsKnown() || len(tree.Values(c.Old)) != len(tree.Values(c.New))), nil
+}}

@@ -12,30 +12,36 @@ type Request struct {
 	tree.Input
 	ID   string
 	Meta any
-	// Forced lists the top-level attributes for which the host replaces the
-	// resource by some logic of the provider's own.
-	Forced []string
+	// HostRanFlags says that the host has obeyed its own flags, and that Forced has
+	// the result. The table then leaves them alone.
+	HostRanFlags bool
+	// Forced lists where the host itself replaces the resource.
+	Forced []Force
 }
 
 // Decide prices an update. If a rule or a ceiling refuses it, the error is a
 // [*Refusal]. No error quotes a sensitive value.
 func (t *Table) Decide(ctx context.Context, req Request) (*Decision, error) {
 	scope := &Scope{ID: req.ID, Meta: req.Meta, answers: map[any]any{}}
-	d := &Decision{Table: t, Resource: Change{t.Compare(req.Input), scope}}
+	d := &Decision{Table: t, prices: t, Resource: Change{t.Compare(req.Input), scope, t.imported}}
+	if req.HostRanFlags {
+		d.prices = t.observing
+	}
 	if err := guard.Call(func() error { return d.decide(ctx, req.Forced) }); err != nil {
 		return nil, d.Resource.RedactError(err)
 	}
 	return d, nil
 }
 
-func (d *Decision) decide(ctx context.Context, forced []string) error {
+func (d *Decision) decide(ctx context.Context, forced []Force) error {
 	if d.Resource.Differs() {
 		d.Values = make([]ChangedValue, 0, len(d.Resource.Changes()))
 		if err := d.priceAll(ctx, d.Resource.Diff, nil); err != nil {
 			return err
 		}
 	}
-	d.total(forced)
+	d.addForced(forced)
+	d.total()
 	switch d.Action {
 	case Refuse:
 		return d.refuse(Refuse, "")

@@ -30,8 +30,9 @@ func (d *Decision) decidePower(ctx context.Context) error {
 	}
 
 	// Permission is worked out even for a machine that looks stopped: it may be
-	// running by the time of the apply.
-	if power.Need != "" && !t.States.Down(power.Wanted) {
+	// running by the time of the apply. An undecided stop waits for its value: the
+	// apply plans again, and is refused then with nothing touched.
+	if power.Sure && !t.States.Down(power.Wanted) {
 		if power.Forbidden, err = d.checkCeilings(ctx, Stop); err != nil {
 			return err
 		}
@@ -96,7 +97,8 @@ func (d *Decision) noteLoss(effect boundEffect, applies Truth) *Refusal {
 	if effect.Loses != "" {
 		d.Power.Losses = append(d.Power.Losses, effect.Loses)
 	}
-	if applies == Undecided || effect.Consent == "" {
+	stopIsSure := d.Power.Sure || d.Table.States.Down(d.Power.Wanted)
+	if applies == Undecided || !stopIsSure || effect.Consent == "" {
 		return nil
 	}
 	advice := "the stop loses " + cmp.Or(effect.Loses, "more than uptime")

@@ -22,11 +22,22 @@ type Decision struct {
 	Reasons []Reason
 	// Recomputed lists the computed attributes to plan as unknown.
 	Recomputed []cty.Path
-	Power      PowerDecision
+	// Replacing lists the paths for which Terraform is to replace the resource.
+	Replacing []cty.Path
+	Power     PowerDecision
 	// Steps is what the warning lists as the steps. A planner fills it in.
 	Steps []string
 
+	prices      *Table // Table, with or without its flags
+	said        map[statement]bool
 	recomputing []string // the patterns that Recomputed came from
+}
+
+// A statement is what a user sees of a reason.
+type statement struct {
+	path, text string
+	action     Action
+	undecided  bool
 }
 
 // A ChangedValue is a scalar that changed, or an empty block that came or went.
@@ -52,12 +63,13 @@ type Reason struct {
 	Text      string
 	Undecided bool
 	Location  cty.Path
-	At        *tree.Diff
+	At        *tree.Diff // nil for an attribute that was added after binding
 }
 
 // A PowerDecision says what an update does to the power state.
 type PowerDecision struct {
 	Need   Power // the deepest stop that a rule needs, or ""
+	Sure   bool  // some rule needs a stop whatever the unknown values turn out to be
 	Found  Power // what the last refresh saw
 	Wanted Power // what the config asks for, or ""
 

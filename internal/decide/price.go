@@ -13,10 +13,10 @@ import (
 // matched what encloses it.
 func (d *Decision) priceAll(ctx context.Context, diff *tree.Diff, outer []match) error {
 	matches := slices.Clip(outer)
-	if d.Table.overridden[diff.Node] {
+	if d.prices.overridden[diff.Node] {
 		matches = nil
 	}
-	for _, rule := range d.Table.rulesOn[diff.Node] {
+	for _, rule := range d.prices.rulesOn[diff.Node] {
 		if !rule.pattern.Covers(diff) {
 			continue
 		}
@@ -32,7 +32,7 @@ func (d *Decision) priceAll(ctx context.Context, diff *tree.Diff, outer []match)
 		matches = append(matches, match{rule, diff, holds == Undecided || restsOnGuess})
 	}
 	if len(diff.Changes()) == 0 {
-		d.Values = append(d.Values, d.Table.price(diff, matches))
+		d.Values = append(d.Values, d.prices.price(diff, matches))
 	}
 	for _, part := range diff.Changes() {
 		if err := d.priceAll(ctx, part, matches); err != nil {

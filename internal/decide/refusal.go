@@ -13,6 +13,8 @@ type Refusal struct {
 	Reasons  []Reason
 	Advice   string
 	Location cty.Path
+	// ByCeiling says that the user's own setting refuses, and no rule.
+	ByCeiling bool
 }
 
 func (r *Refusal) Error() string {
@@ -39,14 +41,14 @@ func (d *Decision) refuse(a Action, advice string) *Refusal {
 	case Replace:
 		what = "would have to be replaced"
 	}
-	refusal := &Refusal{Headline: d.Subject() + " " + what, Advice: advice}
+	refusal := &Refusal{Headline: d.Subject() + " " + what, Advice: advice, ByCeiling: a != Refuse}
 	for _, reason := range d.Reasons {
 		counts := a == Stop || !reason.Undecided
 		if reason.Action == a && counts {
 			refusal.Reasons = append(refusal.Reasons, reason)
 		}
 	}
-	if len(refusal.Reasons) > 0 {
+	if len(refusal.Reasons) > 0 && refusal.Reasons[0].At != nil {
 		refusal.Location = refusal.Reasons[0].At.SafeLocation()
 	}
 	return refusal

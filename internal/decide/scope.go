@@ -15,14 +15,19 @@ type Scope struct {
 type Change struct {
 	*tree.Diff
 	Scope *Scope
+	// MayLack says that the author's function was written for schemas with more
+	// attributes, so that a path which this one lacks is no mistake.
+	MayLack bool
 }
 
 // To returns the change at another diff of the same decision.
-func (c Change) To(d *tree.Diff) Change { return Change{d, c.Scope} }
+func (c Change) To(d *tree.Diff) Change { return Change{d, c.Scope, c.MayLack} }
 
 // Watch runs an author's function, and reports whether it looked at a value that
 // is not known yet. Its answer is then worth nothing.
 func (s *Scope) Watch(f func()) (sawUnknown bool) {
+	before := s.sawUnknown
+	defer func() { s.sawUnknown = s.sawUnknown || before }() // even if f panics
 	s.sawUnknown = false
 	f()
 	return s.sawUnknown
@@ -31,17 +36,19 @@ func (s *Scope) Watch(f func()) (sawUnknown bool) {
 // SawUnknown tells [Scope.Watch] that its function was handed an unknown value.
 func (s *Scope) SawUnknown() { s.sawUnknown = true }
 
-// Remember returns what fetch returned the first time that it was called with
-// this key in the scope.
+// Remember returns what fetch returned the first time that it was called with this
+// key in the scope. If fetch looked at an unknown value, so has every caller.
 func Remember[K comparable, V any](s *Scope, key K, fetch func() (V, error)) (V, error) {
 	type answer struct {
-		value V
-		err   error
+		value      V
+		err        error
+		sawUnknown bool
 	}
 	a, ok := s.answers[key].(answer)
 	if !ok {
-		a.value, a.err = fetch()
+		a.sawUnknown = s.Watch(func() { a.value, a.err = fetch() })
 		s.answers[key] = a
 	}
+	s.sawUnknown = s.sawUnknown || a.sawUnknown
 	return a.value, a.err
 }

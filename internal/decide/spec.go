@@ -83,6 +83,14 @@ type Marks struct {
 	ReadOnly, Computed, Sensitive, ForceNew []string
 }
 
+// imported reports whether any part of the spec came through WherePresent.
+func (s Spec) imported() bool {
+	return s.Power.Imported ||
+		slices.ContainsFunc(s.Rules, func(rule Rule) bool { return rule.Imported }) ||
+		slices.ContainsFunc(s.Limits, func(limit Limit) bool { return limit.Imported }) ||
+		slices.ContainsFunc(s.OnStop, func(effect StopEffect) bool { return effect.Imported })
+}
+
 // mentions lists the paths that the spec names.
 func (s Spec) mentions() []string {
 	paths := []string{s.Power.Actual, s.Power.Desired}

@@ -17,13 +17,18 @@ type Table struct {
 	// be nil.
 	Actual, Desired, Recovery *tree.Node
 
+	// Doubts are what looks like a mistake, although the table works with it.
+	Doubts []string
+
 	defaultAction Action
+	imported      bool
 	powerValues   map[string]Power
 	rules         []*boundRule
 	rulesOn       map[*tree.Node][]*boundRule
 	overridden    map[*tree.Node]bool // rules on what encloses these do not reach them
 	limits        []Limit
 	effects       []boundEffect
+	observing     *Table // the same, for a host that runs its own flags
 }
 
 // A boundRule is a rule whose paths were found in the schema.
@@ -31,6 +36,7 @@ type boundRule struct {
 	Rule
 	pattern    tree.Pattern
 	recomputed []tree.Pattern
+	flag       bool // it stands for a ForceNew flag
 }
 
 type boundEffect struct {
@@ -100,6 +106,34 @@ func (t *Table) Can(n *tree.Node, a Action) bool {
 		return false
 	}
 	return a == base || slices.ContainsFunc(t.reaching(n), func(rule *boundRule) bool { return rule.Action == a })
+}
+
+// RuleCan is Can for an author's own rules alone, with no flag and no default.
+func (t *Table) RuleCan(n *tree.Node, a Action) bool {
+	own := func(rule *boundRule) bool { return !rule.flag && rule.Action == a }
+	return t.Can(n, a) && slices.ContainsFunc(t.reaching(n), own)
+}
+
+// SpeaksOf reports whether the table has anything of its own to say about a change
+// at or below n. Where it has not, the host's plan stands as it is.
+func (t *Table) SpeaksOf(n *tree.Node) bool {
+	own := func(rule *boundRule) bool { return !rule.flag || TakesOverFlag(rule.pattern.Node) }
+	return t.defaultAction > Live || n.Has(func(part *tree.Node) bool { return slices.ContainsFunc(t.reaching(part), own) })
+}
+
+// MayReplace reports whether the table can replace the resource for a change at or
+// below n, where the host would not.
+func (t *Table) MayReplace(n *tree.Node) bool {
+	return slices.ContainsFunc(t.Leaves(n), func(leaf *tree.Node) bool { return t.observing.Can(leaf, Replace) })
+}
+
+// TakesOverFlag reports whether a Key or a Same changes what counts as a change of
+// n, so that the host cannot be left to run its flag.
+func TakesOverFlag(n *tree.Node) bool {
+	pairedOtherwise := func(outer *tree.Node) bool {
+		return outer.Key != nil || (outer.IsSet() && outer.Has((*tree.Node).HasSame))
+	}
+	return n.Flagged() && (n.Has((*tree.Node).HasSame) || n.Inside(pairedOtherwise))
 }
 
 // InPlaceElements says where the leaf n can change in place. Each entry is a

@@ -12,21 +12,11 @@ import (
 )
 
 // total gathers the changed values into the decision's action and reasons.
-func (d *Decision) total(forced []string) {
-	for _, name := range forced {
-		d.Reasons = append(d.Reasons, Reason{
-			Path:     name,
-			Action:   Replace,
-			Text:     "the provider requires it",
-			Location: cty.GetAttrPath(name),
-			At:       d.Resource.Child(name),
-		})
-	}
-	replaced := len(forced) > 0 || slices.ContainsFunc(d.Values, func(v ChangedValue) bool { return v.Action == Replace })
+func (d *Decision) total() {
+	replaced := len(d.Replacing) > 0 || slices.ContainsFunc(d.Values, func(v ChangedValue) bool { return v.Action == Replace })
 	if replaced {
 		d.Action = Replace
 	}
-	said := make(map[statement]bool, len(d.Values))
 	d.Reasons = slices.Grow(d.Reasons, len(d.Values))
 	for _, value := range d.Values {
 		if replaced && value.Action == Refuse {
@@ -38,8 +28,9 @@ func (d *Decision) total(forced []string) {
 			if !replaced {
 				d.recompute(m.rule.recomputed...)
 			}
+			d.Power.Sure = d.Power.Sure || (m.rule.Action == Stop && !m.undecided)
 			if m.explains(value) {
-				d.addReason(m.reason(value), said)
+				d.addReason(m.reason(value))
 			}
 		}
 	}
@@ -48,21 +39,22 @@ func (d *Decision) total(forced []string) {
 	})
 }
 
-// A statement is what a user sees of a reason.
-type statement struct {
-	path, text string
-	action     Action
-	undecided  bool
-}
-
 // addReason adds a reason unless another element has given the same one.
-func (d *Decision) addReason(reason Reason, said map[statement]bool) {
+func (d *Decision) addReason(reason Reason) {
 	s := statement{reason.Path, reason.Text, reason.Action, reason.Undecided}
-	if said[s] {
+	if d.said[s] {
 		return
 	}
-	said[s] = true
-	reason.Location, _ = reason.At.Location()
+	if d.said == nil {
+		d.said = make(map[statement]bool, len(d.Values))
+	}
+	d.said[s] = true
+	if reason.Location == nil {
+		reason.Location, _ = reason.At.Location()
+		if reason.Action == Replace && !reason.Undecided {
+			d.Replacing = append(d.Replacing, reason.Location)
+		}
+	}
 	d.Reasons = append(d.Reasons, reason)
 }
 

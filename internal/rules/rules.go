@@ -76,9 +76,6 @@ func NewAsker[M, H any](open func(meta M, id string) (H, error)) Asker[H] {
 	}
 }
 
-// InSchema reports whether the author's schema has the attribute.
-func InSchema(c strategy.Change) bool { return c.Path != "" }
-
 // ConfiguredBlocks returns the elements that the config has at the paths.
 func ConfiguredBlocks(c strategy.Change, paths ...string) []strategy.Change {
 	var blocks []strategy.Change

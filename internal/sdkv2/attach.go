@@ -2,156 +2,149 @@ package sdkv2
 
 import (
 	"context"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 
-	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 
-	"github.com/inplace/inplace/diffsuppress"
-	"github.com/inplace/inplace/internal/comparer"
 	"github.com/inplace/inplace/internal/decide"
-	"github.com/inplace/inplace/internal/tree"
+	"github.com/inplace/inplace/internal/guard"
 	"github.com/inplace/inplace/internal/update"
 )
 
 // Attach checks a table and a planner, which may be nil, against r, and makes them
-// decide its plans and carry out its updates. On an error r is left as it was.
+// take part in its plans and updates. On an error r is left as it was.
 func Attach(r *schema.Resource, table decide.Spec, planner *update.Spec) error {
-	own := withOwnSchema(r)
-	a := &attachment{Schema: Describe(own.Schema), resource: r}
-	var mistakes *decide.Mistakes
-	a.Table, mistakes = decide.Bind(table, a.Schema.Schema, decide.Marks{})
-	if planner == nil {
-		a.checkWithoutPlanner(mistakes)
-	} else {
-		a.bindPlanner(*planner, mistakes)
-	}
-	if err := mistakes.Err(); err != nil {
+	s := spec{table: table, planner: planner, ownUpdate: updateOf(r)}
+	b, err := s.bindTo(r, r.SchemaMap())
+	if err != nil {
 		return err
 	}
-	*r = *own
-	a.installUpdate()
-	a.installSchema()
-	a.installCustomizeDiff()
+	r.Schema = b.attributes
+	r.SchemaFunc = nil
+	if b.needsStandIn {
+		r.UpdateContext = schema.NoopContext
+	}
+	install(r, s, func() (*binding, error) { return b, nil })
 	return nil
 }
 
-func (a *attachment) checkWithoutPlanner(mistakes *decide.Mistakes) {
-	for _, leaf := range a.Table.Leaves(a.Root) {
-		inPlace := a.Table.Can(leaf, decide.Live) || a.Table.Can(leaf, decide.Stop)
-		if inPlace && updateOf(a.resource) == nil {
-			mistakes.Addf("%s: the table changes it in place, but the resource has no Update", leaf.Attribute().Path)
+// AttachLazily is Attach, but it leaves r's SchemaFunc uncalled and its mistakes
+// unreported until r is used.
+func AttachLazily(r *schema.Resource, table decide.Spec, planner *update.Spec) {
+	s := spec{table: table, planner: planner, ownUpdate: updateOf(r), lazy: true}
+	original := r.SchemaFunc
+	if original == nil { // there is nothing to wait for
+		if err := Attach(r, table, planner); err != nil {
+			install(r, s, func() (*binding, error) { return nil, err })
 		}
+		return
 	}
-	if a.Table.Recovery != nil {
-		mistakes.Addf("Recovery: only a Planner can finish an update")
+	var bound atomic.Pointer[binding]
+	bind := sync.OnceValues(func() (*binding, error) {
+		b, err := s.bindTo(r, original())
+		bound.Store(b)
+		return b, err
+	})
+	// Of what a table writes into a schema, only descriptions show before a plan.
+	r.SchemaFunc = func() map[string]*schema.Schema {
+		if table.Describe {
+			_, _ = bind() // the first use reports a mistake
+		}
+		if b := bound.Load(); b != nil {
+			return maps.Clone(b.attributes) // a caller may add to it
+		}
+		return original()
 	}
+	install(r, s, bind)
 }
 
-func (a *attachment) bindPlanner(spec update.Spec, mistakes *decide.Mistakes) {
-	spec.HasOwnUpdate = updateOf(a.resource) != nil
-	a.Planner = update.Bind(spec, a.Table, mistakes)
-	if spec.Open == nil {
-		mistakes.Addf("the planner has no Open")
-	}
-	if readOf(a.resource) == nil {
-		mistakes.Addf("the resource has no Read")
-	}
-}
-
-func (a *attachment) installUpdate() {
-	r := a.resource
-	own := updateOf(r)
-	if a.Planner != nil {
+func install(r *schema.Resource, s spec, bind func() (*binding, error)) {
+	a := &attachment{spec: s, ownDiff: r.CustomizeDiff, bind: bind}
+	r.CustomizeDiff = a.customizeDiff
+	r.ValidateRawResourceConfigFuncs = append(slices.Clip(r.ValidateRawResourceConfigFuncs), a.validate)
+	if s.planner != nil {
 		r.Update = nil //nolint:staticcheck // the resource may use the deprecated field
 		r.UpdateContext = nil
-		r.UpdateWithoutTimeout = a.updateWith(own)
-		return
-	}
-	// The SDK insists on an Update unless every attribute has a flag.
-	mayLackFlag := func(n *tree.Node) bool { return !n.ReadOnly && (!n.Flagged() || n.Has(flagOverreaches)) }
-	if own == nil && slices.ContainsFunc(a.Root.Fields, mayLackFlag) {
-		r.UpdateContext = func(context.Context, *schema.ResourceData, any) diag.Diagnostics { return nil }
+		r.UpdateWithoutTimeout = a.update
 	}
 }
 
-// installSchema writes what the table says into the resource's own copy of its
-// schema.
-func (a *attachment) installSchema() {
-	r := a.resource
-	hasUpdate := updateOf(r) != nil
-	a.Root.Walk(func(n *tree.Node) {
-		a.installSame(n)
-		attribute := a.of[n]
-		if attribute == nil {
-			return
-		}
-		if hasUpdate && flagOverreaches(n) {
-			attribute.ForceNew = false // it is a rule by now
-		}
-		if a.Table.Describe && !n.IsElement() {
-			attribute.Description = strings.TrimSpace(attribute.Description + " " + a.Table.Description(n.Path))
-		}
-	})
-	// The SDK's implicit id must be declared before it can carry a replacement.
-	mayReplace := func(leaf *tree.Node) bool { return a.Table.Can(leaf, decide.Replace) }
-	if r.Schema["id"] == nil && slices.ContainsFunc(a.Table.Leaves(a.Root), mayReplace) {
-		r.Schema["id"] = &schema.Schema{Type: schema.TypeString, Optional: true, Computed: true, ForceNew: !hasUpdate}
-	}
+// The same method of every attachment has the same code, which tells it from an
+// author's function without calling that.
+var (
+	validateCode      = reflect.ValueOf(new(attachment).validate).Pointer()
+	customizeDiffCode = reflect.ValueOf(new(attachment).customizeDiff).Pointer()
+)
+
+func inquire(ask func(context.Context)) *attachment {
+	var i inquiry
+	ask(context.WithValue(context.Background(), inquiryKey{}, &i))
+	return i.found
 }
 
-// installSame makes a Same rule the suppressor of an attribute that has none.
-func (a *attachment) installSame(n *tree.Node) {
-	same, ok := n.Same.(comparer.Full)
-	if !ok || n.ReadOnly {
-		return
+// attachmentsOf returns what was attached to r, first to last.
+func attachmentsOf(r *schema.Resource) []*attachment {
+	var all []*attachment
+	for _, validate := range r.ValidateRawResourceConfigFuncs {
+		if reflect.ValueOf(validate).Pointer() == validateCode {
+			all = append(all, inquire(func(ctx context.Context) { validate(ctx, schema.ValidateResourceConfigFuncRequest{}, nil) }))
+		}
 	}
-	holder, suppress := n, same.Suppressor()
-	switch n.Parent.Kind {
-	case tree.Map:
-		holder = n.Parent // the SDK asks the map about each of its values
-	case tree.Set:
-		holder = n.Parent
-		suppress = diffsuppress.Unordered(same.Comparer)
-	}
-	// Inside a set a suppressor does nothing, or loses elements.
-	if a.of[holder] == nil || holder.HasSuppressor || holder.Inside((*tree.Node).IsSet) {
-		return
-	}
-	a.of[holder].DiffSuppressFunc = suppress
-	holder.HasSuppressor = true
-	n.HostAppliesSame = !n.Inside((*tree.Node).Unordered)
+	return all
 }
 
-// flagOverreaches reports whether the SDK could obey a ForceNew flag on n where the
-// table sees no change of n.
-func flagOverreaches(n *tree.Node) bool {
-	// A keyed block may move, and a block of a set may be respelled.
-	looselyPaired := func(outer *tree.Node) bool {
-		return outer.Key != nil || (outer.IsSet() && outer.Has((*tree.Node).Respellable))
+// onlyOurs reports whether a CustomizeDiff does nothing but call tables.
+func onlyOurs(customizeDiff schema.CustomizeDiffFunc) bool {
+	for customizeDiff != nil {
+		if reflect.ValueOf(customizeDiff).Pointer() != customizeDiffCode {
+			return false
+		}
+		customizeDiff = inquire(func(ctx context.Context) { _ = customizeDiff(ctx, nil, nil) }).ownDiff
 	}
-	switch {
-	case !n.Flagged():
+	return true
+}
+
+// Mistakes returns what is wrong with the tables of r, although r could be served.
+func Mistakes(r *schema.Resource) []string {
+	var mistakes []string
+	for _, a := range attachmentsOf(r) {
+		b, err := a.bind()
+		if err != nil {
+			mistakes = append(mistakes, strings.Split(err.Error(), "\n")...)
+			continue
+		}
+		mistakes = append(mistakes, b.Table.Doubts...)
+		if !reachable(r, b) {
+			mistakes = append(mistakes, "its CustomizeDiff was assigned after Attach, so only strategy.Server finds the table; assign it before")
+		}
+	}
+	return mistakes
+}
+
+// reachable reports whether a plan of r can be expected to get to b. It plans an
+// unchanged resource, with no client. If that fails there is no telling.
+func reachable(r *schema.Resource, b *binding) bool {
+	if r.CustomizeDiff == nil {
 		return false
-	case n.Inside(looselyPaired):
+	}
+	if onlyOurs(r.CustomizeDiff) && len(attachmentsOf(r)) == 1 {
 		return true
-	case n.Inside((*tree.Node).IsSet):
-		return false
 	}
-	nullLooksZero := n.Type == cty.Bool || n.Type == cty.Number
-	return nullLooksZero || n.Computed || n.Has((*tree.Node).HasSame)
-}
-
-func (a *attachment) installCustomizeDiff() {
-	own := a.resource.CustomizeDiff
-	a.resource.CustomizeDiff = func(ctx context.Context, diff *schema.ResourceDiff, meta any) error {
-		if own != nil {
-			if err := own(ctx, diff, meta); err != nil {
-				return err
-			}
-		}
-		return a.customizeDiff(ctx, diff, meta)
-	}
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	ctx, call := withCall(ctx)
+	block := r.CoreConfigSchema()
+	empty := block.EmptyValue()
+	state := &terraform.InstanceState{ID: "test", RawState: empty, RawPlan: empty, RawConfig: empty}
+	err := guard.Call(func() error {
+		_, err := r.SimpleDiff(ctx, state, terraform.NewResourceConfigShimmed(empty, block), nil)
+		return err
+	})
+	return err != nil || slices.Contains(call.bindings, b)
 }

@@ -2,6 +2,7 @@ package sdkv2
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/go-cty/cty"
 
@@ -34,6 +35,32 @@ func (s Schema) asStored(n *tree.Node, v cty.Value) cty.Value {
 		v = fromSDK(n, stateFunc(toSDK(n, v)))
 	}
 	return v
+}
+
+// withoutRawTwins returns a value of n from state without the blocks that the SDK
+// leaves in a set beside their twins, as they were before a StateFunc. No config can
+// have both, so such a block would be removed by every plan.
+func (s Schema) withoutRawTwins(n *tree.Node, v cty.Value) cty.Value {
+	if !s.twinsBelow[n] || !tree.Present(v) {
+		return v
+	}
+	if n.Kind == tree.Object {
+		fields := v.AsValueMap()
+		for _, field := range n.Fields {
+			fields[field.Name] = s.withoutRawTwins(field, field.In(v))
+		}
+		return cty.ObjectVal(fields)
+	}
+	all := tree.Values(v)
+	var kept []cty.Value
+	for _, element := range all {
+		stored := s.asStored(n.Elem, element)
+		isTwin := func(other cty.Value) bool { return tree.SameButForZero(stored, other) }
+		if !n.IsSet() || isTwin(element) || !slices.ContainsFunc(all, isTwin) {
+			kept = append(kept, s.withoutRawTwins(n.Elem, element))
+		}
+	}
+	return collect(n, kept)
 }
 
 // rewrites reports whether the SDK may store another value for n than the config's.

@@ -14,20 +14,13 @@ import (
 //
 // ForceNew makes the SDK diff the attribute again, from a view that has lost
 // unknown values and muddles nested sets. It may then report nothing, and no error
-// either. Where that can happen, an unknown id carries the replacement, and
-// forceNew returns the attributes that really cause it.
-func (f *forecast) forceNew(decision *decide.Decision) (causes []string, err error) {
+// either. Where that can happen, an unknown id carries the replacement.
+func (f *forecast) forceNew(decision *decide.Decision) error {
 	byRule := slices.ContainsFunc(decision.Values, func(v decide.ChangedValue) bool { return v.Action == decide.Replace })
 	if sure := f.flagChanges(decision); sure || !byRule {
-		return nil, nil
+		return nil
 	}
-	for _, reason := range decision.Reasons {
-		name := reason.At.Node.Top().Name
-		if reason.Action == decide.Replace && !reason.Undecided && !slices.Contains(causes, name) {
-			causes = append(causes, name)
-		}
-	}
-	return causes, f.diff.SetNewComputed("id")
+	return f.diff.SetNewComputed("id")
 }
 
 // flagChanges calls ForceNew for each change that replaces, and reports whether one

@@ -1,36 +1,36 @@
 package sdkv2
 
 import (
+	"maps"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/inplace/inplace/internal/decide"
+	"github.com/inplace/inplace/internal/guard"
 	"github.com/inplace/inplace/internal/tree"
 )
 
 // A forecast works out, from inside CustomizeDiff, the value that the SDK is about
-// to plan.
+// to plan. It is needed only where no wrapper can wait for the SDK's answer.
 //
 // Neither source is enough alone. The raw plan has unknown and null values, but
 // comes before Default, StateFunc, suppressors and CustomizeDiff. The diff comes
 // after them, but only tells which keys differ. So the forecast takes the raw plan
 // where the diff has a key, and the state elsewhere.
 type forecast struct {
-	Schema
+	*binding
 	diff *schema.ResourceDiff
 
 	keys     map[string]bool // the flat keys of the diff
 	prefixes map[string]bool // those keys, and all that lead to one
-
-	// overlooked are the unknown values that the diff lacks. The SDK takes a change
-	// from zero to unknown inside a block for none, and so that of a computed set.
-	overlooked []cty.Path
 }
 
-func newForecast(s Schema, diff *schema.ResourceDiff) *forecast {
-	f := &forecast{Schema: s, diff: diff, keys: map[string]bool{}, prefixes: map[string]bool{}}
+func newForecast(b *binding, diff *schema.ResourceDiff) *forecast {
+	f := &forecast{binding: b, diff: diff, keys: map[string]bool{}, prefixes: map[string]bool{}}
 	for _, key := range diff.GetChangedKeysPrefix("") {
 		f.keys[key] = true
 		f.prefixes[key] = true
@@ -46,26 +46,25 @@ func newForecast(s Schema, diff *schema.ResourceDiff) *forecast {
 // request may panic in one of the schema's functions.
 func (f *forecast) request() decide.Request {
 	old, plan := f.diff.GetRawState(), f.diff.GetRawPlan()
-	var forced []string
 	changed := map[string]cty.Value{}
-	calls := f.earlierCalls()
+	forced := f.flagged()
+	calls := earlierCalls(f.diff)
 	for _, n := range f.Root.Fields {
 		name := n.Name
 		// SetNew takes the attribute out of the diff. ForceNew leaves it in.
 		setNew := calls[name] > 0 && n.Computed && !f.prefixes[name]
-		forceNew := calls[name] > 1 || (calls[name] == 1 && !setNew)
-		unknownInBlocks := n.HoldsBlocks() && !n.In(plan).IsWhollyKnown()
+		mayBeOverlooked := (n.HoldsBlocks() || n.IsSet()) && !n.In(plan).IsWhollyKnown()
 		switch {
 		case setNew:
 			changed[name] = f.valueSet(n)
-			// No rule stands for the flag of a read-only attribute.
-			forceNew = forceNew || (n.ReadOnly && n.ForceNew && !changed[name].RawEquals(n.In(old)))
 		case n.ReadOnly:
-		case f.prefixes[name], unknownInBlocks:
+		case f.prefixes[name], mayBeOverlooked:
 			changed[name] = f.value(n, name, n.In(old), n.In(plan))
 		}
-		if forceNew {
-			forced = append(forced, name)
+		forcedInDiff := calls[name] > 0 && f.prefixes[name]
+		forcedWhenSet := setNew && (calls[name] > 1 || n.ForceNew) && !changed[name].RawEquals(n.In(old))
+		if forcedInDiff || forcedWhenSet {
+			forced = append(forced, decide.Force{Location: cty.GetAttrPath(name)})
 		}
 	}
 	values := old.AsValueMap()
@@ -73,8 +72,9 @@ func (f *forecast) request() decide.Request {
 		values[name] = v
 	}
 	return decide.Request{
-		ID:     f.diff.Id(),
-		Forced: forced,
+		ID:           f.diff.Id(),
+		Forced:       forced,
+		HostRanFlags: true,
 		Input: tree.Input{
 			Old:       old,
 			New:       cty.ObjectVal(values),
@@ -84,20 +84,39 @@ func (f *forecast) request() decide.Request {
 	}
 }
 
-// earlierCalls counts, for each attribute, which of SetNew and ForceNew an earlier
-// CustomizeDiff has called.
-func (f *forecast) earlierCalls() map[string]int {
-	for _, name := range f.diff.UpdatedKeys() {
-		// A suppressed change that was forced is not in the diff either. Setting
-		// it to what it is tells the two apart.
-		n := f.Root.Field(name)
-		computedString := n != nil && n.Type == cty.String && n.Computed
-		if computedString && !f.prefixes[name] && f.diff.Get(name) != "" {
-			_ = f.diff.SetNew(name, f.diff.Get(name)) // cannot fail for a computed string
+// flagged returns where the diff trips a flag of the schema as it is served.
+func (f *forecast) flagged() []decide.Force {
+	var forced []decide.Force
+	for _, key := range slices.Sorted(maps.Keys(f.keys)) {
+		top, _, _ := strings.Cut(key, ".")
+		var flag bool
+		if n := nodeAt(f.Root, key); n != nil {
+			flag = f.of[n.Attribute()].ForceNew
+		} else if late := f.resource.SchemaMap()[top]; late != nil {
+			flag = late.ForceNew
+		}
+		if !flag {
+			continue
+		}
+		// Where a set changes, the diff also has the keys of its other blocks.
+		if changes, err := guard.Value(func() bool { return f.keyChanges(key) }); changes || err != nil {
+			forced = append(forced, decide.Force{Location: locationOf(f.Root, key)})
 		}
 	}
+	return forced
+}
+
+// keyChanges takes an element of a set for changed if the SDK has marked it, with a
+// tilde, as having an unknown part.
+func (f *forecast) keyChanges(key string) bool {
+	return strings.Contains(key, ".~") || f.diff.HasChange(key) || !f.diff.NewValueKnown(key)
+}
+
+// earlierCalls counts, for each attribute, which of SetNew and ForceNew an earlier
+// CustomizeDiff has called.
+func earlierCalls(diff *schema.ResourceDiff) map[string]int {
 	counts := map[string]int{}
-	for _, name := range f.diff.UpdatedKeys() {
+	for _, name := range diff.UpdatedKeys() {
 		counts[name]++
 	}
 	return counts
@@ -129,9 +148,8 @@ func (f *forecast) value(n *tree.Node, key string, old, plan cty.Value) cty.Valu
 	}
 	mayBeOverlooked := tree.Zero(old) || n.IsSet()
 	switch {
-	case opaque && mayBeOverlooked && !maySuppress(n):
-		f.overlooked = append(f.overlooked, pathOf(key))
-		return f.asStored(n, plan)
+	case opaque && mayBeOverlooked && !maySuppress(n) && f.Table.SpeaksOf(n):
+		return f.asStored(n, plan) // the SDK takes this change for none
 	case n.Kind == tree.Scalar && tree.Zero(old) && tree.Zero(plan) && tree.Zero(f.asStored(n, plan)):
 		return f.asStored(n, plan) // null or zero: it matters if a Key pairs this block with another
 	case opaque, comparedAsWhole, !tree.Present(old), plan.IsNull():
@@ -145,13 +163,6 @@ func (f *forecast) isBlock(n *tree.Node) bool {
 		return f.of[n].ConfigMode != schema.SchemaConfigModeAttr
 	}
 	return n.Kind == tree.Object
-}
-
-// maySuppress reports whether an author's suppressor may have kept a change of n
-// out of the diff.
-func maySuppress(n *tree.Node) bool {
-	suppresses := func(n *tree.Node) bool { return n.HasSuppressor && !n.HasSame() }
-	return suppresses(n) || n.Inside(suppresses)
 }
 
 func (f *forecast) valueByParts(n *tree.Node, key string, old, plan cty.Value) cty.Value {

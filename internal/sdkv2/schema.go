@@ -1,8 +1,6 @@
 package sdkv2
 
 import (
-	"maps"
-
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -11,6 +9,7 @@ import (
 
 var host = tree.Host{
 	NullIsZero:              true,
+	DropsBlankBlocks:        true,
 	PlansComputedByPosition: true,
 	FlagCountsBlocks:        true,
 	FlagName:                "ForceNew",
@@ -21,6 +20,8 @@ type Schema struct {
 	tree.Schema
 	// of has no entry for a block, nor for elements that the schema leaves implied.
 	of map[*tree.Node]*schema.Schema
+	// twinsBelow has the nodes that enclose a field of a set's block with a StateFunc.
+	twinsBelow map[*tree.Node]bool
 }
 
 // TypeOf returns the type of a resource with these attributes.
@@ -30,7 +31,7 @@ func TypeOf(attributes map[string]*schema.Schema) cty.Type {
 
 // Describe returns the tree of a resource with these attributes.
 func Describe(attributes map[string]*schema.Schema) Schema {
-	s := Schema{tree.Schema{Root: tree.New(TypeOf(attributes)), Host: host}, map[*tree.Node]*schema.Schema{}}
+	s := Schema{tree.Schema{Root: tree.New(TypeOf(attributes)), Host: host}, map[*tree.Node]*schema.Schema{}, map[*tree.Node]bool{}}
 	s.describeFields(s.Root, attributes)
 	return s
 }
@@ -66,6 +67,12 @@ func (s Schema) describe(n *tree.Node, attribute *schema.Schema) {
 		}
 	}
 
+	if attribute.StateFunc != nil && !n.IsElement() && n.Inside((*tree.Node).IsSet) {
+		for outer := n.Parent; outer != nil; outer = outer.Parent {
+			s.twinsBelow[outer] = true
+		}
+	}
+
 	computedOnly := n.Computed && !attribute.Optional
 	// A write-only value is never in state, so it is never a change.
 	readOnly := computedOnly || n.Path == "id" || n.WriteOnly
@@ -76,22 +83,23 @@ func (s Schema) describe(n *tree.Node, attribute *schema.Schema) {
 	})
 }
 
-// withOwnSchema copies r and its schema, parts of which other resources may share.
-func withOwnSchema(r *schema.Resource) *schema.Resource {
-	own := *r
-	own.Schema = maps.Clone(r.SchemaMap())
-	own.SchemaFunc = nil
-	for name, attribute := range own.Schema {
-		own.Schema[name] = copyAttribute(attribute)
+// copyAttributes copies a schema, parts of which other resources may share.
+func copyAttributes(attributes map[string]*schema.Schema) map[string]*schema.Schema {
+	own := make(map[string]*schema.Schema, len(attributes))
+	for name, attribute := range attributes {
+		own[name] = copyAttribute(attribute)
 	}
-	return &own
+	return own
 }
 
 func copyAttribute(attribute *schema.Schema) *schema.Schema {
 	own := *attribute
 	switch elem := attribute.Elem.(type) {
 	case *schema.Resource:
-		own.Elem = withOwnSchema(elem)
+		block := *elem
+		block.Schema = copyAttributes(elem.SchemaMap())
+		block.SchemaFunc = nil
+		own.Elem = &block
 	case *schema.Schema:
 		own.Elem = copyAttribute(elem)
 	}

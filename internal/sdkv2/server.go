@@ -2,26 +2,50 @@ package sdkv2
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"maps"
 	"slices"
+	"sync"
 	"time"
 
+	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/go-cty/cty/msgpack"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/inplace/inplace/internal/clock"
+	"github.com/inplace/inplace/internal/guard"
+	"github.com/inplace/inplace/internal/tfcty"
+	"github.com/inplace/inplace/internal/update"
 )
+
+// Server is strategy.Server.
+func Server(p *schema.Provider) tfprotov5.ProviderServer {
+	return withOptional(&server{ProviderServer: p.GRPCProvider(), provider: p})
+}
 
 // Wrap is strategy.Wrap.
 func Wrap(inner tfprotov5.ProviderServer) tfprotov5.ProviderServer {
-	s := &server{inner}
-	if full, ok := inner.(optionalServers); ok {
+	return withOptional(&server{ProviderServer: inner})
+}
+
+func withOptional(s *server) tfprotov5.ProviderServer {
+	if full, ok := s.ProviderServer.(optionalServers); ok {
 		return &fullServer{s, full}
 	}
 	return s
 }
 
-type server struct{ tfprotov5.ProviderServer }
+type server struct {
+	tfprotov5.ProviderServer
+	provider *schema.Provider // nil behind Wrap
+
+	stateTypes sync.Map // of cty.Type, by resource type
+	// hasTable holds the resource types in whose plans a table took part. Terraform
+	// plans a resource again, in the same process, before it applies.
+	hasTable sync.Map
+}
 
 // optionalServers are the parts of the protocol that Terraform finds by type
 // assertion. The SDK's server, the framework's and the mux have both.
@@ -35,41 +59,99 @@ type fullServer struct {
 	optionalServers
 }
 
-func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanResourceChangeRequest) (resp *tfprotov5.PlanResourceChangeResponse, err error) {
-	a := withAmendment(ctx, func(ctx context.Context) { resp, err = s.ProviderServer.PlanResourceChange(ctx, req) })
-	if err != nil || resp == nil || resp.PlannedState == nil || hasError(resp.Diagnostics) {
+func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanResourceChangeRequest) (*tfprotov5.PlanResourceChangeResponse, error) {
+	ctx, call := withCall(ctx)
+	resp, err := s.plan(ctx, req, call)
+	failed := err != nil || resp == nil || resp.PlannedState == nil || hasError(resp.Diagnostics)
+	if failed || resp.Deferred != nil || len(call.bindings) == 0 {
 		return resp, err
 	}
-	if a.summary != "" {
-		resp.Diagnostics = append(resp.Diagnostics, &tfprotov5.Diagnostic{Severity: tfprotov5.DiagnosticSeverityWarning, Summary: a.summary, Detail: a.detail})
+	s.hasTable.Store(req.TypeName, true)
+	if err := guard.Call(func() error { return amendPlan(ctx, call, resp) }); err != nil {
+		return refusal(err), nil
 	}
-	for _, name := range a.replace {
-		resp.RequiresReplace = append(resp.RequiresReplace, tftypes.NewAttributePath().WithAttributeName(name))
+	return resp, nil
+}
+
+// plan gets the SDK's answer, and fills in call with the resource's tables.
+func (s *server) plan(ctx context.Context, req *tfprotov5.PlanResourceChangeRequest, call *call) (*tfprotov5.PlanResourceChangeResponse, error) {
+	if s.provider == nil || s.provider.ResourcesMap[req.TypeName] == nil {
+		return s.ProviderServer.PlanResourceChange(ctx, req)
 	}
-	if a.edit != nil {
-		resp.PlannedState, err = a.editState(resp.PlannedState)
+	r := s.provider.ResourcesMap[req.TypeName]
+	var bindings []*binding
+	for _, a := range attachmentsOf(r) {
+		b, err := a.bind()
+		if err != nil {
+			return refusal(fmt.Errorf("%s\n%w", misfit, err)), nil
+		}
+		bindings = append(bindings, b)
 	}
+	sdk := s.ProviderServer
+	if len(bindings) > 0 && onlyOurs(r.CustomizeDiff) {
+		// The SDK copies the whole schema before it calls any CustomizeDiff.
+		provider, resource := *s.provider, *r
+		resource.CustomizeDiff = nil
+		provider.ResourcesMap = map[string]*schema.Resource{req.TypeName: &resource}
+		sdk = provider.GRPCProvider()
+	}
+	resp, err := sdk.PlanResourceChange(ctx, req)
+	updating := exists(req.PriorState) && exists(req.ProposedNewState)
+	if err != nil || len(bindings) == 0 || !updating || hasError(resp.Diagnostics) {
+		return resp, err
+	}
+	if len(call.bindings) == 0 { // no CustomizeDiff has handed them over
+		call.values, err = s.decode(ctx, req, r)
+	}
+	call.bindings = bindings
 	return resp, err
+}
+
+func (s *server) decode(ctx context.Context, req *tfprotov5.PlanResourceChangeRequest, r *schema.Resource) (planValues, error) {
+	cached, ok := s.stateTypes.Load(req.TypeName)
+	if !ok {
+		cached = r.CoreConfigSchema().ImpliedType()
+		s.stateTypes.Store(req.TypeName, cached)
+	}
+	stateType := cached.(cty.Type)
+	old, errOld := msgpack.Unmarshal(req.PriorState.MsgPack, stateType)
+	config, errConfig := msgpack.Unmarshal(req.Config.MsgPack, stateType)
+	return planValues{ctx: ctx, meta: s.provider.Meta(), old: old, config: config}, errors.Join(errOld, errConfig)
+}
+
+// refusal returns the answer to a plan that fails.
+func refusal(err error) *tfprotov5.PlanResourceChangeResponse {
+	d := update.Diagnose(err)[0]
+	return &tfprotov5.PlanResourceChangeResponse{Diagnostics: []*tfprotov5.Diagnostic{
+		{Severity: tfprotov5.DiagnosticSeverityError, Summary: d.Summary, Detail: d.Detail, Attribute: tfcty.ProtocolPath(d.Location)},
+	}}
 }
 
 // rereadTimeout is the SDK's default for a read.
 const rereadTimeout = 20 * time.Minute
 
-func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyResourceChangeRequest) (resp *tfprotov5.ApplyResourceChangeResponse, err error) {
-	a := withAmendment(ctx, func(ctx context.Context) { resp, err = s.ProviderServer.ApplyResourceChange(ctx, req) })
+func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyResourceChangeRequest) (*tfprotov5.ApplyResourceChangeResponse, error) {
+	applying, call := withCall(ctx)
+	resp, err := s.ProviderServer.ApplyResourceChange(applying, req)
 	if err != nil || resp == nil || !hasError(resp.Diagnostics) {
 		return resp, err
 	}
 	if isUpdate := exists(req.PriorState) && exists(req.PlannedState); !isUpdate || !exists(resp.NewState) {
 		return resp, nil
 	}
-	if a.edit != nil {
-		if state, err := a.editState(resp.NewState); err == nil {
+	if call.truth != nil {
+		if state, err := call.truth.writeInto(resp.NewState); err == nil {
 			resp.NewState = state
 			return resp, nil
 		}
 	}
-	ctx, cancel := clock.Detach(ctx, rereadTimeout)
+	// Only a resource with a table has asked to be kept true even after a Ctrl-C.
+	if _, hasTable := s.hasTable.Load(req.TypeName); hasTable {
+		ctx = context.WithoutCancel(ctx)
+	} else if ctx.Err() != nil {
+		return resp, nil
+	}
+	ctx, cancel := clock.From(ctx).WithTimeout(ctx, rereadTimeout)
 	defer cancel()
 	read, err := s.ReadResource(ctx, &tfprotov5.ReadResourceRequest{
 		TypeName:        req.TypeName,
@@ -84,12 +166,14 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyRe
 	return resp, nil
 }
 
-func (a amendment) editState(state *tfprotov5.DynamicValue) (*tfprotov5.DynamicValue, error) {
-	value, err := msgpack.Unmarshal(state.MsgPack, a.stateType)
+func (t *trueValues) writeInto(state *tfprotov5.DynamicValue) (*tfprotov5.DynamicValue, error) {
+	saved, err := msgpack.Unmarshal(state.MsgPack, t.stateType)
 	if err != nil {
 		return nil, err
 	}
-	packed, err := msgpack.Marshal(a.edit(value), a.stateType)
+	attributes := saved.AsValueMap()
+	maps.Copy(attributes, t.attributes)
+	packed, err := msgpack.Marshal(cty.ObjectVal(attributes), t.stateType)
 	return &tfprotov5.DynamicValue{MsgPack: packed}, err
 }
 

@@ -33,6 +33,7 @@ type respelling struct {
 
 // withSuppressors returns input with the suppressors of r.
 func (s Schema) withSuppressors(r *schema.Resource, input tree.Input) tree.Input {
+	input.Old = s.withoutRawTwins(s.Root, input.Old)
 	input.Suppressed = (&suppressors{Schema: s, resource: r, input: input}).suppressed
 	return input
 }

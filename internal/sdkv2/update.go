@@ -12,43 +12,46 @@ import (
 	"github.com/inplace/inplace/internal/update"
 )
 
-// updateWith returns the resource's new Update. own is the one that it had, or nil.
-func (a *attachment) updateWith(own operation) operation {
-	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-		input := tree.Input{Old: d.GetRawState(), New: a.plannedState(d), Config: d.GetRawConfig()}
-		req := update.Request{
-			Request:     decide.Request{Input: a.withSuppressors(a.resource, input), ID: d.Id(), Meta: meta},
-			Host:        &updateHost{data: d, meta: meta, update: own, read: readOf(a.resource)},
-			Timeout:     d.Timeout(schema.TimeoutUpdate),
-			ReadTimeout: d.Timeout(schema.TimeoutRead),
-		}
-		for _, n := range a.Root.Fields {
-			if d.HasChange(n.Name) {
-				req.Changed = append(req.Changed, n.Name)
-			}
-			if !n.In(d.GetRawPlan()).IsKnown() {
-				req.MadeUnknown = append(req.MadeUnknown, n.Name)
-			}
-		}
-		diags := a.Update(ctx, req)
-		if diags.HasError() {
-			a.trueSets(d).send(ctx)
-		}
-		return toDiagnostics(diags)
+// update is the resource's Update, if it has a planner.
+func (a *attachment) update(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+	b, err := a.bind()
+	if err != nil {
+		return diag.FromErr(err)
 	}
+	plan := d.GetRawPlan()
+	input := tree.Input{Old: d.GetRawState(), Config: d.GetRawConfig()}
+	input.New = b.toApply(input.Old, plan, input.Config)
+	req := update.Request{
+		Request:     decide.Request{Input: b.withSuppressors(b.resource, input), ID: d.Id(), Meta: meta},
+		Host:        &updateHost{data: d, meta: meta, update: a.ownUpdate, read: readOf(b.resource)},
+		Timeout:     d.Timeout(schema.TimeoutUpdate),
+		ReadTimeout: d.Timeout(schema.TimeoutRead),
+	}
+	for name := range b.resource.SchemaMap() {
+		if d.HasChange(name) {
+			req.Changed = append(req.Changed, name)
+		}
+		if !plan.GetAttr(name).IsKnown() {
+			req.MadeUnknown = append(req.MadeUnknown, name)
+		}
+	}
+	diags := b.Update(ctx, req)
+	if call := callOf(ctx); call != nil && diags.HasError() {
+		call.truth = b.trueSets(d)
+	}
+	return toDiagnostics(diags)
 }
 
-// plannedState returns the planned state with no unknown top-level attribute. One
-// that the table recomputes has not changed. One that an earlier CustomizeDiff made
-// unknown has been given up to the cloud, which is a change if a rule is for it.
-func (a *attachment) plannedState(d *schema.ResourceData) cty.Value {
-	values := tree.Entries(d.GetRawPlan())
-	for _, n := range a.Root.Fields {
-		switch v, ok := values[n.Name]; {
-		case !ok || v.IsKnown():
-		case len(a.Table.Leaves(n)) == 0 || a.Table.MayRecompute(n):
-			values[n.Name] = n.In(d.GetRawState())
-		default:
+// toApply returns the planned state with no unknown top-level attribute. A read-only
+// one that the resource's CustomizeDiff made unknown becomes null: that is how a
+// provider asks for the step that is for it.
+func (b *binding) toApply(old, planned, config cty.Value) cty.Value {
+	r := refinement{binding: b}
+	planned = r.resource(old, planned, config, nil)
+	values := b.withoutUnasked(old, planned, config, func(*tree.Node) bool { return true }).AsValueMap()
+	for _, n := range b.Root.Fields {
+		asksForStep := n.ReadOnly && len(b.Table.Leaves(n)) > 0 && !b.Table.MayRecompute(n)
+		if asksForStep && !n.In(planned).IsKnown() {
 			values[n.Name] = n.Null()
 		}
 	}
@@ -57,24 +60,22 @@ func (a *attachment) plannedState(d *schema.ResourceData) cty.Value {
 
 // trueSets returns the true value of every attribute that holds a set. After a
 // failed update the SDK puts the planned one in its place.
-func (a *attachment) trueSets(d *schema.ResourceData) amendment {
+func (b *binding) trueSets(d *schema.ResourceData) *trueValues {
 	state, stateType := d.State(), d.GetRawState().Type()
 	if state == nil {
-		return amendment{}
+		return nil
 	}
 	truth, err := schema.StateValueFromInstanceState(state, stateType)
 	if err != nil {
-		return amendment{} // the wrapper reads the resource instead
+		return nil // the wrapper reads the resource instead
 	}
-	return amendment{stateType: stateType, edit: func(saved cty.Value) cty.Value {
-		values := saved.AsValueMap()
-		for _, n := range a.Root.Fields {
-			if n.Has((*tree.Node).IsSet) {
-				values[n.Name] = n.In(truth)
-			}
+	sets := &trueValues{stateType, map[string]cty.Value{}}
+	for _, n := range b.Root.Fields {
+		if n.Has((*tree.Node).IsSet) {
+			sets.attributes[n.Name] = n.In(truth)
 		}
-		return cty.ObjectVal(values)
-	}}
+	}
+	return sets
 }
 
 // An updateHost is the SDK's [update.Host].

@@ -96,15 +96,29 @@ func nodeAt(root *tree.Node, key string) *tree.Node {
 	return n
 }
 
-// pathOf converts a flat key that leads through lists only.
-func pathOf(key string) cty.Path {
+// locationOf converts a flat key, as far as the first set or map.
+func locationOf(root *tree.Node, key string) cty.Path {
 	var path cty.Path
+	n := root
 	for part := range strings.SplitSeq(key, ".") {
-		if i, err := strconv.Atoi(part); err == nil {
-			path = path.IndexInt(i)
-		} else {
+		switch {
+		case n == nil, n.IsSet(), n.Kind == tree.Map, part == "#":
+			return path
+		case n.Kind == tree.Object:
 			path = path.GetAttr(part)
+			n = n.Field(part)
+		default:
+			index, _ := strconv.Atoi(part) // the SDK wrote it
+			path = path.IndexInt(index)
+			n = n.Elem
 		}
 	}
 	return path
+}
+
+// maySuppress reports whether an author's suppressor may have kept a change of n
+// out of the plan.
+func maySuppress(n *tree.Node) bool {
+	suppresses := func(n *tree.Node) bool { return n.HasSuppressor && !n.HasSame() }
+	return suppresses(n) || n.Inside(suppresses)
 }

@@ -58,3 +58,44 @@ func ToProtocol(v cty.Value, t tftypes.Type) (tftypes.Value, error) {
 	}
 	return tfprotov6.DynamicValue{MsgPack: wire}.Unmarshal(t)
 }
+
+// Path returns p as a cty path, as far as the first element of a set.
+func Path(p *tftypes.AttributePath) cty.Path {
+	var path cty.Path
+	for _, step := range p.Steps() {
+		switch step := step.(type) {
+		case tftypes.AttributeName:
+			path = path.GetAttr(string(step))
+		case tftypes.ElementKeyInt:
+			path = path.IndexInt(int(step))
+		case tftypes.ElementKeyString:
+			path = path.IndexString(string(step))
+		default:
+			return path
+		}
+	}
+	return path
+}
+
+// ProtocolPath returns a path that leads into no set as the protocol has it, or nil
+// for an empty one.
+func ProtocolPath(path cty.Path) *tftypes.AttributePath {
+	if len(path) == 0 {
+		return nil
+	}
+	p := tftypes.NewAttributePath()
+	for _, step := range path {
+		switch step := step.(type) {
+		case cty.GetAttrStep:
+			p = p.WithAttributeName(step.Name)
+		case cty.IndexStep:
+			if step.Key.Type() == cty.String {
+				p = p.WithElementKeyString(step.Key.AsString())
+			} else {
+				index, _ := step.Key.AsBigFloat().Int64()
+				p = p.WithElementKeyInt(int(index))
+			}
+		}
+	}
+	return p
+}

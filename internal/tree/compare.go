@@ -30,14 +30,16 @@ func (d *Diff) compare() bool {
 		for _, n := range fields {
 			d.noteIfDiffers(d.Field(n))
 		}
-		cameOrWent := d.New.IsKnown() && d.Old.IsNull() != d.New.IsNull()
-		return d.phantom || cameOrWent || len(d.changes) > 0
+		return d.phantom || d.cameOrWent() || len(d.changes) > 0
 	}
 	for _, element := range d.Elements() {
 		d.noteIfDiffers(element)
 	}
-	return len(d.changes) > 0
+	nullCounts := d.comparison.host.NullIsNotEmpty
+	return len(d.changes) > 0 || (nullCounts && d.cameOrWent())
 }
+
+func (d *Diff) cameOrWent() bool { return d.New.IsKnown() && d.Old.IsNull() != d.New.IsNull() }
 
 func (d *Diff) noteIfDiffers(part *Diff) {
 	if part.Differs() {

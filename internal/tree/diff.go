@@ -112,11 +112,27 @@ func (d *Diff) leftToCloud() bool {
 		if c.Applying || d.Node.ReadOnly || d.Config().IsNull() {
 			return true
 		}
-		return !byPosition && !c.configHasUnknown(d.Node)
+		if byPosition {
+			return Empty(d.Config())
+		}
+		return !c.configHasUnknown(d.Node)
 	case byPosition && d.Node.Inside((*Node).Unordered):
 		return Empty(d.Config()) // the value may be another block's
+	case d.Node.Inside(func(outer *Node) bool { return outer.Key != nil }):
+		return !d.Node.HasDefault && d.Config().IsNull() && d.keptByPosition()
 	}
 	return false
+}
+
+// keptByPosition reports whether the new value is the old one at the same position,
+// which in a keyed collection may be another block's.
+func (d *Diff) keptByPosition() bool {
+	path, exact := d.Location()
+	if !exact {
+		return !d.New.IsNull() // a set has no positions to check
+	}
+	old, err := path.Apply(d.Root().Old)
+	return err == nil && old.RawEquals(d.New)
 }
 
 // Location returns the path that Terraform knows the diff by. The path is not

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"hash/maphash"
+	"slices"
 
 	"github.com/hashicorp/go-cty/cty"
 )
@@ -29,12 +30,20 @@ func (n *Node) fingerprint(v cty.Value, alike likeness) uint64 {
 	switch {
 	case Zero(v):
 	case n.Kind == Object:
-		for _, field := range n.Fields {
-			sum = maphash.Comparable(seed, [2]uint64{sum, field.fingerprint(field.In(v), alike)})
+		for i, field := range n.Fields {
+			if part := field.fingerprint(field.In(v), alike); part != 0 {
+				sum += maphash.Comparable(seed, [2]uint64{uint64(i), part})
+			}
 		}
 	case n.Elem != nil:
-		for _, element := range Values(v) { // in any order
-			sum += 1 + n.Elem.fingerprint(element, alike)
+		// Order does not count. Nor does repetition or a zero: a host may store neither.
+		var parts []uint64
+		for _, element := range Values(v) {
+			parts = append(parts, n.Elem.fingerprint(element, alike))
+		}
+		slices.Sort(parts)
+		for _, part := range slices.Compact(parts) {
+			sum += part
 		}
 	case n.Type == cty.Number:
 		number, _ := v.AsBigFloat().Float64()
@@ -57,4 +66,18 @@ func (n *Node) fingerprintMeaning(v cty.Value) uint64 {
 		return maphash.Comparable(seed, n.Hash(v))
 	}
 	return 0
+}
+
+// withoutTwins keeps one of the values of n that differ only in null and zero.
+func (n *Node) withoutTwins(values []cty.Value) []cty.Value {
+	seen := map[uint64][]cty.Value{}
+	return slices.DeleteFunc(values, func(v cty.Value) bool {
+		sum := n.fingerprint(v, sameSpelling)
+		isTwin := func(other cty.Value) bool { return v.IsWhollyKnown() && SameButForZero(v, other) }
+		if slices.ContainsFunc(seen[sum], isTwin) {
+			return true
+		}
+		seen[sum] = append(seen[sum], v)
+		return false
+	})
 }

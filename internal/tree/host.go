@@ -1,10 +1,17 @@
 package tree
 
 // A Host is what an adapter knows of the SDK that plans a resource. The zero Host
-// suits the framework and plain Go values.
+// suits plain Go values.
 type Host struct {
 	// NullIsZero says that state cannot tell null from "", 0 and false.
 	NullIsZero bool
+
+	// NullIsNotEmpty says that a collection changes when it goes from null to empty.
+	NullIsNotEmpty bool
+
+	// DropsBlankBlocks says that state does not keep a block of a set that has only
+	// collections, all of them empty.
+	DropsBlankBlocks bool
 
 	// PlansComputedByPosition says that a computed field which the config leaves
 	// out is planned as its old value, taken from the block at the same position.

@@ -47,6 +47,8 @@ type Node struct {
 
 	// Float says that state keeps the number as a float64.
 	Float bool
+	// HasDefault says that the host fills in a computed value, and not the cloud.
+	HasDefault bool
 	// HasSuppressor says that the host may hide a change of it.
 	HasSuppressor bool
 	// Hash is set for a scalar in a set that takes equal hashes for one element.
@@ -230,4 +232,17 @@ func (n *Node) Nth(elements []cty.Value, i int) cty.Value {
 		return elements[i]
 	}
 	return n.Elem.Null()
+}
+
+// blank reports whether v, a value of n, holds no scalar and no element of a list.
+func (n *Node) blank(v cty.Value) bool {
+	switch {
+	case n.Kind == Scalar || !v.IsKnown():
+		return false
+	case n.Kind == Object:
+		return !slices.ContainsFunc(n.Fields, func(field *Node) bool { return !field.blank(field.In(v)) })
+	case n.IsSet():
+		return !slices.ContainsFunc(Values(v), func(element cty.Value) bool { return !n.Elem.blank(element) })
+	}
+	return Empty(v)
 }

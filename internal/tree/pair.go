@@ -35,7 +35,7 @@ func (d *Diff) pair() []*Diff {
 	case d.pairsByIdentity():
 		pairs = d.pairByIdentity()
 	default:
-		olds, news := Values(d.Old), Values(d.New)
+		olds, news := d.stored(d.Old), d.stored(d.New)
 		for i := range max(len(olds), len(news)) {
 			pairs = append(pairs, d.element(i, n.Nth(olds, i), n.Nth(news, i)))
 		}
@@ -47,6 +47,23 @@ func (d *Diff) pair() []*Diff {
 		pairs = append(pairs, more)
 	}
 	return pairs
+}
+
+// stored returns the elements of v that state can hold. One that it cannot would be
+// added again by every plan.
+func (d *Diff) stored(v cty.Value) []cty.Value {
+	n, host := d.Node, d.comparison.host
+	elements := Values(v)
+	if !n.IsSet() || !n.HoldsBlocks() {
+		return elements
+	}
+	if host.DropsBlankBlocks {
+		elements = slices.DeleteFunc(elements, n.Elem.blank)
+	}
+	if host.NullIsZero {
+		elements = n.Elem.withoutTwins(elements)
+	}
+	return elements
 }
 
 // pairsByIdentity reports whether position says nothing about the elements. The
@@ -109,7 +126,7 @@ type pairing struct {
 // pairByIdentity pairs elements that are equal or share a key, and guesses where
 // an unknown value hides that.
 func (d *Diff) pairByIdentity() []*Diff {
-	p := &pairing{collection: d, olds: Values(d.Old), news: Values(d.New)}
+	p := &pairing{collection: d, olds: d.stored(d.Old), news: d.stored(d.New)}
 	p.pairs = make([]*Diff, len(p.news))
 	p.taken = make([]bool, len(p.olds))
 	n := d.Node
@@ -133,7 +150,7 @@ func (n *Node) repeatsKey(elements []cty.Value) bool {
 }
 
 // match pairs the elements that do not differ in by, which is the whole element
-// or its key. It tries only those that share a fingerprint, so the cost is linear.
+// or its key. It tries only those that share a fingerprint.
 func (p *pairing) match(by *Node, alike likeness) {
 	fingerprint := func(element cty.Value) uint64 {
 		if by.IsElement() {
@@ -148,25 +165,46 @@ func (p *pairing) match(by *Node, alike likeness) {
 			candidates[sum] = append(candidates[sum], i)
 		}
 	}
+	misses := 0
 	for j, new := range p.news {
 		if p.pairs[j] != nil || len(candidates) == 0 {
 			continue
 		}
 		sum := fingerprint(new)
 		bucket := candidates[sum]
-		for at, i := range bucket {
-			element := p.collection.element(j, p.olds[i], new)
-			if element.part(by).Differs() {
-				continue
-			}
-			p.pairs[j] = element
-			p.taken[i] = true
-			// Take i out by moving the few before it, not the many after it.
-			copy(bucket[1:], bucket[:at])
-			candidates[sum] = bucket[1:]
-			break
+		tried := bucket
+		if misses >= mostMisses {
+			tried = bucket[:min(len(bucket), fewCandidates)]
 		}
+		at := slices.IndexFunc(tried, func(i int) bool { return p.tryPair(i, j, by) })
+		if at < 0 {
+			misses += len(tried)
+			continue
+		}
+		// Take it out by moving the few before it, not the many after it.
+		copy(bucket[1:], bucket[:at])
+		candidates[sum] = bucket[1:]
 	}
+}
+
+// An author's suppressor has no hash, so each new element must be tried against
+// every old one. Once mostMisses tries have gone into elements that really are new,
+// the collection is known to have changed, and each further element is tried against
+// only fewCandidates.
+const (
+	mostMisses    = 10_000
+	fewCandidates = 4
+)
+
+// tryPair pairs an old element with a new one, unless they differ in by.
+func (p *pairing) tryPair(old, new int, by *Node) bool {
+	element := p.collection.element(new, p.olds[old], p.news[new])
+	if element.part(by).Differs() {
+		return false
+	}
+	p.pairs[new] = element
+	p.taken[old] = true
+	return true
 }
 
 // part returns the element itself, or the field n of it.

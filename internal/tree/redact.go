@@ -1,6 +1,9 @@
 package tree
 
 import (
+	"encoding/base64"
+	"encoding/json"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,8 +11,12 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 )
 
-// shortestSecret keeps a value such as "1" from blanking out half a message.
-const shortestSecret = 4
+// These keep a value such as "1", or a line such as "done", from blanking out half a
+// message.
+const (
+	shortestSecret = 4
+	shortestLine   = 8
+)
 
 // Redact hides the resource's sensitive strings in a message: a cloud may quote
 // the value that it refuses.
@@ -37,7 +44,7 @@ func (d *Diff) RedactError(err error) error {
 	return err
 }
 
-// appendSecrets appends each sensitive string in v, as typed and as Go quotes it.
+// appendSecrets appends each sensitive string in v, in each of its spellings.
 func (n *Node) appendSecrets(secrets []string, v cty.Value) []string {
 	if !Present(v) || !n.HasSecret() {
 		return secrets
@@ -53,8 +60,28 @@ func (n *Node) appendSecrets(secrets []string, v cty.Value) []string {
 	if n.Type != cty.String || len(Text(v)) < shortestSecret {
 		return secrets
 	}
-	quoted := strconv.Quote(Text(v))
-	return append(secrets, Text(v), quoted[1:len(quoted)-1])
+	return append(secrets, spellings(Text(v))...)
+}
+
+// spellings returns the ways in which an API or its client may quote a secret.
+func spellings(secret string) []string {
+	unquote := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+	inJSON, _ := json.Marshal(secret) // a string always encodes
+	all := []string{
+		secret,
+		unquote(strconv.Quote(secret)),
+		unquote(string(inJSON)),
+		url.QueryEscape(secret),
+		url.PathEscape(secret),
+		base64.RawStdEncoding.EncodeToString([]byte(secret)),
+		base64.RawURLEncoding.EncodeToString([]byte(secret)),
+	}
+	for line := range strings.Lines(secret) {
+		if line = strings.TrimSpace(line); len(line) >= shortestLine {
+			all = append(all, line)
+		}
+	}
+	return all
 }
 
 type redactedError struct {

@@ -37,6 +37,49 @@ func (d *Diff) Each(p Pattern, visit func(*Diff)) {
 	}
 }
 
+// AtLocation returns the diff at a path of Terraform's, whose list indexes are those
+// of the new value. It stops at a set. It returns nil if the schema lacks the path.
+func (d *Diff) AtLocation(path cty.Path) *Diff {
+	for _, step := range path {
+		if d == nil || d.Node.IsSet() {
+			break
+		}
+		switch step := step.(type) {
+		case cty.GetAttrStep:
+			field := d.Node.Field(step.Name)
+			if field == nil {
+				return nil
+			}
+			d = d.Field(field)
+		case cty.IndexStep:
+			d = d.elementAtLocation(step.Key)
+		}
+	}
+	return d
+}
+
+func (d *Diff) elementAtLocation(key cty.Value) *Diff {
+	if key.Type() == cty.String {
+		return d.elementAt(key.AsString())
+	}
+	// The new elements come first, in their order.
+	if i := As[int](key); i < len(d.Elements()) {
+		return d.Elements()[i]
+	}
+	return nil
+}
+
+// ReallyChanged reports whether d differs in meaning, or came or went with an
+// element that holds it.
+func (d *Diff) ReallyChanged() bool {
+	for outer := d.Parent; outer != nil; outer = outer.Parent {
+		if outer.Node.IsElement() && outer.cameOrWent() {
+			return true
+		}
+	}
+	return d.Differs()
+}
+
 // Respelled returns the strings and whole sets that are written anew but mean the
 // same, by a Same rule.
 func (d *Diff) Respelled() []cty.Path {

@@ -37,6 +37,19 @@ func Zero(v cty.Value) bool {
 	return Empty(v)
 }
 
+// SameButForZero reports whether a and b are the same if null is taken for zero.
+func SameButForZero(a, b cty.Value) bool {
+	nullForZero := func(_ cty.Path, v cty.Value) (cty.Value, error) {
+		if Zero(v) {
+			return cty.NullVal(v.Type()), nil
+		}
+		return v, nil
+	}
+	a, _ = cty.Transform(a, nullForZero) // the function never fails
+	b, _ = cty.Transform(b, nullForZero)
+	return a.RawEquals(b)
+}
+
 // Text spells a string, number or bool as a config does. Null and unknown are "".
 // It panics for any other value.
 func Text(v cty.Value) string {

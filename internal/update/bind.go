@@ -29,6 +29,9 @@ func Bind(spec Spec, table *decide.Table, mistakes *decide.Mistakes) *Planner {
 	}
 	b.bindOrder()
 	b.checkCoverage()
+	if !spec.HasOwnUpdate {
+		table.ReplaceWhatFlagsMiss()
+	}
 	if table.Recovery != nil && !spec.MachineType.Implements(reflect.TypeFor[Marker]()) {
 		b.Addf("Recovery: %v must implement strategy.Marker", spec.MachineType)
 	}

@@ -37,6 +37,10 @@ func (ds Diagnostics) HasError() bool {
 	return slices.ContainsFunc(ds, func(d Diagnostic) bool { return !d.Warning })
 }
 
+// beforeDestroy is for the user whose destroy failed. Terraform makes an ordinary plan
+// first, and a provider cannot tell that one from any other.
+const beforeDestroy = "If you meant to destroy it, run the destroy with -refresh=false."
+
 // Diagnose returns err, if there is one, at the attribute that it is about.
 func Diagnose(err error) Diagnostics {
 	if err == nil {
@@ -50,6 +54,9 @@ func Diagnose(err error) Diagnostics {
 		d.Location = failure.Location
 	} else if errors.As(err, &refusal) {
 		d.Location = refusal.Location
+		if refusal.ByCeiling {
+			d.Detail = strings.TrimSpace(d.Detail + "\n" + beforeDestroy)
+		}
 	}
 	return Diagnostics{d}
 }

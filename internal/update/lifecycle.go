@@ -32,6 +32,7 @@ type Request struct {
 // host's state what the cloud has. No diagnostic quotes a sensitive value.
 func (s Strategy) Update(ctx context.Context, req Request) Diagnostics {
 	req.Applying = true
+	req.HostRanFlags = true // in the plan, which was for an update
 	diags, pending := s.change(ctx, req)
 	if !diags.HasError() {
 		pending = nil
@@ -100,18 +101,16 @@ func unstepped(req Request, decision *decide.Decision, jobs []*job) []string {
 		}
 	}
 	table := decision.Table
-	var names []string
-	for _, n := range table.Root.Fields {
-		unknown := slices.Contains(req.MadeUnknown, n.Name)
-		recomputed := unknown && (n == table.Recovery || n == table.Actual || decision.Recomputes(n))
-		if allStepped[n] || n == table.Desired || recomputed {
-			continue
+	names := slices.Concat(req.Changed, req.MadeUnknown)
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+		n := table.Root.Field(name)
+		if n == nil {
+			return false // it was added after binding, so no step knows of it
 		}
-		if unknown || slices.Contains(req.Changed, n.Name) {
-			names = append(names, n.Name)
-		}
-	}
-	return names
+		ours := n == table.Recovery || n == table.Actual || decision.Recomputes(n)
+		return allStepped[n] || n == table.Desired || (ours && slices.Contains(req.MadeUnknown, name))
+	})
 }
 
 // read refreshes the new state, even after a timeout or a Ctrl-C. It returns the

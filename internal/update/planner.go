@@ -72,6 +72,7 @@ func (s *boundStep) jobFor(decision *decide.Decision) (*job, error) {
 	if len(changes.AtPaths) == 0 {
 		return nil, nil
 	}
+	changes.Resource.MayLack = changes.Resource.MayLack || s.Optional
 	if s.Needs != "" || s.Interrupts {
 		need = s.Needs
 	}

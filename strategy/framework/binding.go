@@ -3,11 +3,13 @@ package framework
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/inplace/inplace/internal/handle"
+	"github.com/inplace/inplace/internal/tree"
 	"github.com/inplace/inplace/internal/update"
 	"github.com/inplace/inplace/strategy"
 )
@@ -16,9 +18,11 @@ import (
 // modifiers and any ModifyPlan. The resource keeps its optional interfaces. The
 // provider's ResourceData is the meta value that conditions and ceilings get.
 //
-// The table is checked as by [strategy.Table.Bind], and each RequiresReplace
-// modifier becomes one of its rules. Mistakes are errors of the resource's
-// Schema, so they fail every command and test that starts the provider.
+// The table changes only what it speaks of. Plan modifiers of every kind run as they
+// did, and warnings and ceilings cover the replacements that they ask for.
+//
+// The table is checked as by [strategy.Table.Bind]. Mistakes are errors of the
+// resource's Schema, so they fail every command and test that starts the provider.
 func WithTable(newResource func() resource.Resource, t strategy.Table) func() resource.Resource {
 	return bind(newResource, func(shape strategy.Shape) (*strategy.Decider, error) {
 		decider, err := t.Bind(shape)
@@ -58,11 +62,29 @@ func bind(newResource func() resource.Resource, check func(strategy.Shape) (*str
 	ctx := context.Background()
 	var resp resource.SchemaResponse
 	newResource().Schema(ctx, resource.SchemaRequest{}, &resp)
-	layout, layoutErr := layoutOf(ctx, resp.Schema)
-	decider, err := check(layout.Shape)
-	b := &binding{layout: layout, err: errors.Join(layoutErr, err)}
-	if b.err == nil {
-		b.strategy = handle.Open[update.Strategy](decider)
+	b := &binding{layout: layoutOf(ctx, resp.Schema)}
+	decider, err := check(b.layout.Shape)
+	if err != nil && len(b.layout.claimedFlags) > 0 {
+		// A table with no default may rely on them to cover their attributes.
+		shape := b.layout.Shape
+		shape.ForceNew = slices.Concat(shape.ForceNew, b.layout.claimedFlags)
+		decider, err = check(shape)
+	}
+	b.err = err
+	if err == nil {
+		b.adopt(handle.Open[update.Strategy](decider))
 	}
 	return func() resource.Resource { return b.wrap(newResource()) }
+}
+
+// adopt tells a strategy's tree what a Shape cannot say.
+func (b *binding) adopt(s update.Strategy) {
+	b.strategy = s
+	b.respells = b.layout.respells || s.Table.Root.Has((*tree.Node).HasSame)
+	s.Table.Host.NullIsNotEmpty = true
+	for _, path := range b.layout.withDefault {
+		if found, err := s.Table.Root.Resolve(path, false); err == nil {
+			found.Node.Walk(func(n *tree.Node) { n.HasDefault = true })
+		}
+	}
 }

@@ -112,7 +112,7 @@ func RestoreComputed(req resource.ModifyPlanRequest, resp *resource.ModifyPlanRe
 		return
 	}
 	r, err := request(req.State.Raw, resp.Plan.Raw, req.Config.Raw)
-	if !failed(&resp.Diagnostics, err) && onlyRespelled(r) {
+	if !failed(&resp.Diagnostics, err) && onlyRespelled(r.Input) {
 		resp.Plan.Raw = req.State.Raw
 	}
 }

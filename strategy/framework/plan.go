@@ -3,15 +3,12 @@ package framework
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/inplace/inplace/internal/ctyedit"
 	"github.com/inplace/inplace/internal/decide"
-	"github.com/inplace/inplace/internal/guard"
 	"github.com/inplace/inplace/internal/tfcty"
 )
 
@@ -19,10 +16,14 @@ func (w *wrapped) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	if failed(&resp.Diagnostics, w.err) {
 		return
 	}
+	seen, err := takeObservations(ctx, resp.Private)
+	if failed(&resp.Diagnostics, err) {
+		return
+	}
 	updating := !req.State.Raw.IsNull() && !req.Plan.Raw.IsNull()
-	// Respelling comes first, so that the author sees only real changes and what
-	// the author makes unknown stays so.
-	if updating && failed(&resp.Diagnostics, w.keepSpellings(req, resp)) {
+	// Respelling comes first, so that the author sees only real changes and what the
+	// author makes unknown stays so.
+	if updating && w.respells && failed(&resp.Diagnostics, w.keepSpellings(req, resp, seen)) {
 		return
 	}
 	if r, ok := w.Resource.(resource.ResourceWithModifyPlan); ok {
@@ -30,83 +31,27 @@ func (w *wrapped) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		r.ModifyPlan(ctx, req, resp)
 	}
 	if updating && !resp.Diagnostics.HasError() && resp.Deferred == nil {
-		failed(&resp.Diagnostics, w.decide(ctx, req, resp))
+		failed(&resp.Diagnostics, w.decide(ctx, req, resp, seen))
+		return
 	}
-}
-
-// keepSpellings plans the value in state wherever the config only respells it.
-func (w *wrapped) keepSpellings(req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) error {
-	r, err := request(req.State.Raw, resp.Plan.Raw, req.Config.Raw)
-	if err != nil {
-		return err
-	}
-	resource := w.strategy.Table.Compare(r.Input)
-	paths, err := guard.Value(resource.Respelled)
-	if err != nil {
-		return resource.RedactError(err)
-	}
-	planned := r.New
-	r.New = ctyedit.At(planned, paths, func(p cty.Path, _ cty.Value) cty.Value { return at(r.Old, p) })
-	if onlyRespelled(r) {
-		resp.Plan.Raw = req.State.Raw
-		return nil
-	}
-	// Something really changes. Keep a whole atom or none of it, and no set whose
-	// computed parts the update may alter.
-	paths = slices.DeleteFunc(paths, func(p cty.Path) bool { return !at(planned, p).IsWhollyKnown() })
-	if len(paths) == 0 {
-		return nil
-	}
-	for i, p := range paths {
-		paths[i] = w.layout.atom(p)
-	}
-	resp.Plan.Raw, err = tfcty.ToProtocol(ctyedit.At(planned, paths, func(p cty.Path, v cty.Value) cty.Value {
-		if old := at(r.Old, p); old.RawEquals(at(r.New, p)) && !at(r.Config, p).IsNull() {
-			return old
-		}
-		return v
-	}), req.Plan.Raw.Type())
-	return err
-}
-
-// onlyRespelled reports whether the config differs from state, and yet the plan
-// does so only by what the framework made unknown for that reason.
-func onlyRespelled(r decide.Request) bool {
-	return r.Config.IsWhollyKnown() && fits(r.New, r.Old, unknown) && !fits(r.Config, r.Old, cty.Value.IsNull)
-}
-
-// atom cuts p off at the attribute that it leads into, if it leads into one.
-func (l layout) atom(p cty.Path) cty.Path {
-	var parts []string
-	for i, step := range p {
-		part := "*"
-		if attribute, ok := step.(cty.GetAttrStep); ok {
-			part = attribute.Name
-		}
-		parts = append(parts, part)
-		if l.atoms[strings.Join(parts, ".")] {
-			return p[:i+1]
+	for _, o := range seen {
+		if o.Replaces {
+			resp.RequiresReplace.Append(frameworkPath(o.location()))
 		}
 	}
-	return p
 }
 
-func (w *wrapped) decide(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) error {
+// decide adds the table to what the modifiers and the author's ModifyPlan asked for.
+func (w *wrapped) decide(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, seen []observation) error {
 	r, err := request(req.State.Raw, resp.Plan.Raw, req.Config.Raw)
 	if err != nil {
 		return err
 	}
 	r.Meta = w.meta
-	for _, p := range resp.RequiresReplace {
-		if at := ctyPath(p); len(at) > 0 && differs(r, at) {
-			r.Forced = append(r.Forced, p.Steps()[0].String())
-		}
-	}
-	for _, name := range w.layout.ForceNew { // those that kept their modifier
-		if !strings.Contains(name, ".") && w.layout.readOnly(name) && differs(r, cty.GetAttrPath(name)) {
-			r.Forced = append(r.Forced, name)
-		}
-	}
+	r.HostRanFlags = true
+	r.Forced = slices.DeleteFunc(forces(seen, resp), func(force decide.Force) bool {
+		return len(force.Location) == 0 || !ctyedit.Differs(r.Old, r.New, force.Location)
+	})
 	decision, err := w.strategy.Decide(ctx, r)
 	if err != nil {
 		return err
@@ -114,10 +59,9 @@ func (w *wrapped) decide(ctx context.Context, req resource.ModifyPlanRequest, re
 	if summary, detail := decision.Warning(); summary != "" {
 		resp.Diagnostics.AddWarning(summary, detail)
 	}
-	for _, reason := range decision.Reasons {
-		if reason.Action == decide.Replace && !reason.Undecided {
-			resp.RequiresReplace.Append(replacing(r, reason.Location))
-		}
+	resp.RequiresReplace = nil
+	for _, path := range decision.Replacing {
+		resp.RequiresReplace.Append(frameworkPath(ctyedit.NearestDifference(r.Old, r.New, path)))
 	}
 	if len(decision.Recomputed) > 0 {
 		resp.Plan.Raw, err = tfcty.ToProtocol(ctyedit.Unknown(r.New, decision.Recomputed), req.Plan.Raw.Type())
@@ -125,18 +69,23 @@ func (w *wrapped) decide(ctx context.Context, req resource.ModifyPlanRequest, re
 	return err
 }
 
-// replacing returns the nearest path around a change at which Terraform sees one
-// too. It compares by position, and ignores a path with the same value on both
-// sides, as that of a keyed block that moved may have.
-func replacing(r decide.Request, p cty.Path) path.Path {
-	for len(p) > 1 && !differs(r, p) {
-		p = p[:len(p)-1]
+// forces returns every request to replace. One for a value that a modifier made
+// unknown on purpose always stands.
+func forces(seen []observation, resp *resource.ModifyPlanResponse) []decide.Force {
+	var forces []decide.Force
+	unknown := madeUnknown(seen)
+	for _, o := range seen {
+		if !o.Replaces {
+			continue
+		}
+		force := decide.Force{Location: o.location(), Cause: o.Cause}
+		if slices.ContainsFunc(unknown, func(path cty.Path) bool { return path.HasPrefix(force.Location) }) {
+			force.Cause = decide.Unconditional
+		}
+		forces = append(forces, force)
 	}
-	return frameworkPath(p)
-}
-
-func differs(r decide.Request, p cty.Path) bool {
-	old, new := at(r.Old, p), at(r.New, p)
-	bothNull := old.IsNull() && new.IsNull()
-	return !bothNull && !old.RawEquals(new)
+	for _, path := range resp.RequiresReplace {
+		forces = append(forces, decide.Force{Location: ctyPath(path)})
+	}
+	return forces
 }

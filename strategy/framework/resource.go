@@ -2,6 +2,7 @@ package framework
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
@@ -13,6 +14,10 @@ type binding struct {
 	layout   layout
 	strategy update.Strategy
 	err      error // the author's mistakes
+	// respells says that a Same or an Equivalent may find a new spelling to be no change.
+	respells bool
+	// typeName is what Metadata last said. The framework asks for that before the schema.
+	typeName atomic.Pointer[string]
 }
 
 func (b *binding) wrap(inner resource.Resource) resource.Resource {
@@ -42,13 +47,22 @@ var _ interface {
 	resource.ResourceWithValidateConfig
 } = identified{}
 
+func (w *wrapped) Metadata(ctx context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
+	w.Resource.Metadata(ctx, req, resp)
+	name := resp.TypeName
+	w.typeName.Store(&name)
+}
+
 func (w *wrapped) Schema(ctx context.Context, req resource.SchemaRequest, resp *resource.SchemaResponse) {
 	w.Resource.Schema(ctx, req, resp)
 	if w.err != nil {
-		resp.Diagnostics.AddError("The table does not fit the resource's schema", w.err.Error())
+		if w.typeName.Load() == nil {
+			w.Metadata(ctx, resource.MetadataRequest{}, new(resource.MetadataResponse))
+		}
+		resp.Diagnostics.AddError("The table does not fit the schema of "+*w.typeName.Load(), w.err.Error())
 		return
 	}
-	resp.Schema = w.layout.unflagged(ctx, resp.Schema)
+	resp.Schema = observed(resp.Schema, w.strategy.Table, w.respells)
 	if table := w.strategy.Table; table.Describe {
 		resp.Schema = described(resp.Schema, table)
 	}

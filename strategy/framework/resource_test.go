@@ -27,7 +27,7 @@ func TestMistakesFailTheProvidersSchema(t *testing.T) {
 
 	_, err := engine.New(t.Context(), serve(framework.WithTable(newResource, table), nil), "inplace_server", "")
 	for _, want := range []string{
-		`did you mean "disk.*.gb"?`, "image: RequiresReplace contradicts", "zone: a table cannot see", "size: no rule", "drop Recovery",
+		`did you mean "disk.*.gb"?`, "image: RequiresReplace contradicts", "schema of inplace_server", "size: no rule", "drop Recovery",
 	} {
 		require.ErrorContains(t, err, want)
 	}

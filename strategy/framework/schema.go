@@ -2,18 +2,16 @@ package framework
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 
 	"github.com/inplace/inplace/internal/decide"
 	"github.com/inplace/inplace/internal/tfcty"
+	"github.com/inplace/inplace/internal/tree"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -30,62 +28,37 @@ type layout struct {
 	// atoms are the attributes with no nested ones. Terraform wants each planned
 	// wholly as configured, or wholly as it was.
 	atoms map[string]bool
+	// withDefault are the attributes whose value the framework fills in.
+	withDefault []string
+	// claimedFlags have a modifier that only says it always replaces.
+	claimedFlags []string
+	// respells says that some attribute has an Equivalent.
+	respells bool
 }
 
-func layoutOf(ctx context.Context, s schema.Schema) (layout, error) {
-	l := layout{strategy.Shape{Type: tfcty.Type(s.Type().TerraformType(ctx))}, map[string]bool{}}
-	var errs []error
+func layoutOf(ctx context.Context, s schema.Schema) layout {
+	l := layout{Shape: strategy.Shape{Type: tfcty.Type(s.Type().TerraformType(ctx))}, atoms: map[string]bool{}}
 	rewrite(reflect.ValueOf(s), "", func(path string, part reflect.Value) {
-		if a, ok := part.Interface().(schema.Attribute); ok {
-			l.note(path, a)
+		if attribute, ok := part.Interface().(schema.Attribute); ok {
+			l.note(path, attribute)
 		}
-		modifiers := part.FieldByName("PlanModifiers")
-		for i := 0; modifiers.IsValid() && i < modifiers.Len(); i++ {
-			m := modifiers.Index(i).Interface().(describer)
-			switch {
-			case alwaysReplaces(ctx, m):
+		if value := part.FieldByName("Default"); value.IsValid() && !value.IsNil() {
+			l.withDefault = append(l.withDefault, path)
+		}
+		for _, m := range modifiersOf(part) {
+			_, respells := m.(equivalent)
+			l.respells = l.respells || respells
+			if isFlag(m) {
 				l.ForceNew = append(l.ForceNew, path)
-			case reflect.TypeOf(m).Name() == reflect.TypeOf(requiresReplace).Name():
-				errs = append(errs, fmt.Errorf("%s: a table cannot see what RequiresReplaceIf decides; make it a rule with a condition", path))
+			} else if claimsToReplace(ctx, m) {
+				l.claimedFlags = append(l.claimedFlags, path)
 			}
 		}
 	})
 	if l.Type.HasAttribute(timeouts) {
 		l.ReadOnly = append(l.ReadOnly, timeouts) // it needs no rule
 	}
-	return l, errors.Join(errs...)
-}
-
-type describer interface{ Description(context.Context) string }
-
-var requiresReplace = stringplanmodifier.RequiresReplace()
-
-func alwaysReplaces(ctx context.Context, m describer) bool {
-	return m.Description(ctx) == requiresReplace.Description(ctx)
-}
-
-// unflagged returns s without the RequiresReplace modifiers that have become
-// rules. The framework would also obey them for a block that only moved, and for
-// a value that it made unknown itself.
-func (l layout) unflagged(ctx context.Context, s schema.Schema) schema.Schema {
-	return rewrite(reflect.ValueOf(s), "", func(path string, part reflect.Value) {
-		modifiers := part.FieldByName("PlanModifiers")
-		if !slices.Contains(l.ForceNew, path) || l.readOnly(path) {
-			return
-		}
-		kept := reflect.Zero(modifiers.Type())
-		for _, m := range modifiers.Seq2() {
-			if !alwaysReplaces(ctx, m.Interface().(describer)) {
-				kept = reflect.Append(kept, m)
-			}
-		}
-		modifiers.Set(kept)
-	}).Interface().(schema.Schema)
-}
-
-// readOnly reports whether the table leaves the attribute at path alone.
-func (l layout) readOnly(path string) bool {
-	return slices.ContainsFunc(l.ReadOnly, func(p string) bool { return p == path || strings.HasPrefix(path, p+".") })
+	return l
 }
 
 func (l *layout) note(path string, a schema.Attribute) {
@@ -100,6 +73,43 @@ func (l *layout) note(path string, a schema.Attribute) {
 	if a.IsSensitive() || a.IsWriteOnly() {
 		l.Sensitive = append(l.Sensitive, path)
 	}
+}
+
+func modifiersOf(part reflect.Value) []modifier {
+	list := part.FieldByName("PlanModifiers")
+	if !list.IsValid() {
+		return nil
+	}
+	modifiers := make([]modifier, list.Len())
+	for i := range modifiers {
+		modifiers[i] = list.Index(i).Interface().(modifier)
+	}
+	return modifiers
+}
+
+// observed returns s with an observer around each plan modifier. probe says that a
+// respelling can be planned as no change, which takes knowing why a value is unknown.
+func observed(s schema.Schema, table *decide.Table, probe bool) schema.Schema {
+	return rewrite(reflect.ValueOf(s), "", func(path string, part reflect.Value) {
+		modifiers := modifiersOf(part)
+		if len(modifiers) == 0 {
+			return
+		}
+		// A flag is cancelled for a value that the framework made unknown. Beside an
+		// author's modifier, that one may have meant it to be.
+		found, _ := table.Root.Resolve(path, false)
+		computed := found.Node != nil && found.Node.Has(func(n *tree.Node) bool { return n.Computed })
+		mayBeMeant := computed && !probe && slices.ContainsFunc(modifiers, func(m modifier) bool { return !isStock(m) })
+		list := part.FieldByName("PlanModifiers")
+		list.Set(reflect.MakeSlice(list.Type(), len(modifiers), len(modifiers)))
+		for i, m := range modifiers {
+			o := observer{modifier: m, cause: decide.ByModifier, probes: probe && !isStock(m)}
+			if isFlag(m) && !mayBeMeant && found.Node != nil && found.Node.Flagged() {
+				o.cause = decide.ByFlag
+			}
+			list.Index(i).Set(reflect.ValueOf(o))
+		}
+	}).Interface().(schema.Schema)
 }
 
 // described returns s with what a change costs added to each description.

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/inplace/inplace/internal/ctyedit"
 	"github.com/inplace/inplace/internal/handle"
 	"github.com/inplace/inplace/internal/tfcty"
 	"github.com/inplace/inplace/internal/tree"
@@ -79,7 +80,7 @@ func (w *wrapped) Update(ctx context.Context, req resource.UpdateRequest, resp *
 }
 
 func updateTimeout(planned cty.Value) (time.Duration, error) {
-	setting := at(planned, cty.GetAttrPath(timeouts).GetAttr("update"))
+	setting := ctyedit.Get(planned, cty.GetAttrPath(timeouts).GetAttr("update"))
 	if setting.Type() != cty.String || tree.Text(setting) == "" {
 		return defaultTimeout, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/inplace/inplace/internal/ctyedit"
 	"github.com/inplace/inplace/internal/decide"
 	"github.com/inplace/inplace/internal/tfcty"
 	"github.com/inplace/inplace/internal/tree"
@@ -21,19 +22,10 @@ func request(state, plan, config tftypes.Value) (decide.Request, error) {
 		return decide.Request{}, err
 	}
 	req := decide.Request{Input: tree.Input{Old: old, New: new, Config: configured}}
-	if id := at(old, cty.GetAttrPath("id")); id.Type() == cty.String {
+	if id := ctyedit.Get(old, cty.GetAttrPath("id")); id.Type() == cty.String {
 		req.ID = tree.Text(id)
 	}
 	return req, nil
-}
-
-// at returns the part of v at p, or null if there is none.
-func at(v cty.Value, p cty.Path) cty.Value {
-	part, err := p.Apply(v)
-	if err != nil {
-		return cty.NullVal(cty.DynamicPseudoType)
-	}
-	return part
 }
 
 func frameworkPath(p cty.Path) path.Path {

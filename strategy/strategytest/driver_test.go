@@ -109,15 +109,16 @@ func TestDriverTellsNoDiffFromStateOnly(t *testing.T) {
 	d.Check(t, edit)
 }
 
-func TestDriverNoticesALostDecision(t *testing.T) {
+func TestAHookCannotLoseTheDecision(t *testing.T) {
 	r := resourceServer()
 	table := r.CustomizeDiff
 	r.CustomizeDiff = func(ctx context.Context, d *schema.ResourceDiff, meta any) error {
 		_ = table(ctx, d, meta)
 		return nil
 	}
-	_, err := strategytest.Driver{Resource: r, Base: `flavor = "a"`}.Plan(t.Context(), `image = "a"`, `image = "b"`)
-	require.ErrorContains(t, err, "the table decided to refuse, but the plan's action is update")
+	outcome, err := strategytest.Driver{Resource: r, Base: `flavor = "a"`}.Plan(t.Context(), `image = "a"`, `image = "b"`)
+	require.NoError(t, err)
+	require.Equal(t, strategy.Refuse, outcome.Action)
 }
 
 func TestDriverComparesPlannedValues(t *testing.T) {

@@ -1,0 +1,136 @@
+package sdkv2
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/go-cty/cty/msgpack"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+
+	"github.com/inplace/inplace/internal/ctyedit"
+	"github.com/inplace/inplace/internal/decide"
+	"github.com/inplace/inplace/internal/tfcty"
+	"github.com/inplace/inplace/internal/tree"
+)
+
+// An answer is the SDK's plan for a resource that exists, as its tables amend it.
+type answer struct {
+	planValues
+	planned   cty.Value
+	replacing []cty.Path // the paths that really force a replacement
+	amended   bool       // planned is no longer the SDK's
+}
+
+// amendPlan lets the tables decide from the SDK's answer, and writes the result into
+// that answer.
+func amendPlan(ctx context.Context, c *call, resp *tfprotov5.PlanResourceChangeResponse) error {
+	a := &answer{planValues: c.values}
+	var err error
+	if a.planned, err = msgpack.Unmarshal(resp.PlannedState.MsgPack, a.old.Type()); err != nil || a.planned.IsNull() {
+		return err
+	}
+	for _, path := range resp.RequiresReplace {
+		if location := tfcty.Path(path); ctyedit.Differs(a.old, a.planned, location) {
+			a.replacing = append(a.replacing, location)
+		}
+	}
+	// The provider's own wrappers may have ended the context that they made.
+	deciding, cancel := context.WithCancel(context.WithoutCancel(a.ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
+
+	decisions, err := a.decideAll(deciding, c.bindings)
+	if err != nil {
+		return err
+	}
+	var warned []string
+	resp.RequiresReplace = nil
+	for _, decision := range decisions {
+		a.makeUnknown(decision.Recomputed)
+		for _, path := range decision.Replacing {
+			resp.RequiresReplace = append(resp.RequiresReplace, tfcty.ProtocolPath(ctyedit.NearestDifference(a.old, a.planned, path)))
+		}
+		if summary, detail := decision.Warning(); summary != "" && !slices.Contains(warned, detail) {
+			warned = append(warned, detail)
+			resp.Diagnostics = append(resp.Diagnostics, &tfprotov5.Diagnostic{Severity: tfprotov5.DiagnosticSeverityWarning, Summary: summary, Detail: detail})
+		}
+	}
+	if !a.amended {
+		return nil
+	}
+	packed, err := msgpack.Marshal(a.planned, a.old.Type())
+	resp.PlannedState = &tfprotov5.DynamicValue{MsgPack: packed}
+	return err
+}
+
+// decideAll asks each table. If a resource has several and one of them replaces, the
+// others are asked again, so that their ceilings and warnings know of it.
+func (a *answer) decideAll(ctx context.Context, bindings []*binding) ([]*decide.Decision, error) {
+	decisions := make([]*decide.Decision, len(bindings))
+	errs := make([]error, len(bindings))
+	var byTables []decide.Force
+	for i, b := range bindings {
+		if decisions[i], errs[i] = a.decide(ctx, b, nil); errs[i] == nil {
+			for _, path := range decisions[i].Replacing {
+				byTables = append(byTables, decide.Force{Location: path})
+			}
+		}
+	}
+	for i, b := range bindings {
+		knows := errs[i] == nil && decisions[i].Action == decide.Replace
+		if len(byTables) > 0 && !knows {
+			decisions[i], errs[i] = a.decide(ctx, b, byTables)
+		}
+		if errs[i] != nil {
+			return nil, errs[i]
+		}
+	}
+	return decisions, nil
+}
+
+func (a *answer) decide(ctx context.Context, b *binding, forced []decide.Force) (*decide.Decision, error) {
+	r := refinement{binding: b}
+	new := r.resource(a.old, a.planned, a.config, a.customized)
+	a.makeUnknown(r.overlooked)
+	// A computed attribute that state lacks is planned as unknown, with nobody asking.
+	new = b.withoutUnasked(a.old, new, a.config, func(n *tree.Node) bool {
+		missing := !n.ReadOnly && tree.Zero(n.In(a.old)) && a.customized[n.Name] == 0
+		return missing || b.onlyStepsCare(n)
+	})
+	for _, path := range a.replacing {
+		forced = append(forced, decide.Force{Location: path, Cause: a.causeAt(b, path)})
+	}
+	input := tree.Input{Old: a.old, New: new, Config: a.config}
+	return b.Decide(ctx, decide.Request{
+		Input:        b.withSuppressors(b.resource, input),
+		ID:           tree.Text(a.old.GetAttr("id")),
+		Meta:         a.meta,
+		HostRanFlags: true,
+		Forced:       forced,
+	})
+}
+
+// causeAt tells a replacement that only a flag can have asked for from the rest.
+func (a *answer) causeAt(b *binding, path cty.Path) decide.Cause {
+	n := b.Root
+	for _, step := range path {
+		if attribute, ok := step.(cty.GetAttrStep); ok && n != nil {
+			n = n.Field(attribute.Name)
+		} else if n != nil {
+			n = n.Elem
+		}
+	}
+	leftToSDK := func(n *tree.Node) bool { return n.Flagged() && !decide.TakesOverFlag(n) }
+	if n == nil || a.customized[n.Top().Name] > 0 || !n.Has(leftToSDK) {
+		return decide.Unconditional
+	}
+	return decide.ByFlag
+}
+
+func (a *answer) makeUnknown(paths []cty.Path) {
+	if len(paths) > 0 {
+		a.planned = ctyedit.Unknown(a.planned, paths)
+		a.amended = true
+	}
+}
