@@ -25,7 +25,7 @@ require (
 	github.com/stretchr/testify v1.10.0
 	github.com/valyala/fastjson v1.6.10
 	github.com/zclconf/go-cty v1.17.0
-	go.yaml.in/yaml/v3 v3.0.4
+	go.yaml.in/yaml/v4 v4.0.0
 	golang.org/x/crypto v0.42.0
 	golang.org/x/oauth2 v0.30.0
 	google.golang.org/api v0.241.0

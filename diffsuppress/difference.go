@@ -33,8 +33,16 @@ func (e Equivalence) Difference(old, new string) (Difference, bool) {
 	switch {
 	case e.Equal(old, new):
 		return Difference{}, false
-	case e.format != nil && !opaque(old) && !opaque(new):
+	case opaque(old) || opaque(new):
+	case e.format != nil:
 		return Difference(e.format.Difference(old, new)), true
+	case e.first != nil:
+		a, okA := e.first.rewrite(old)
+		b, okB := e.first.rewrite(new)
+		if okA && okB {
+			return e.next.Difference(a, b)
+		}
+		e = *e.first // the stage that could not read a value
 	}
 	return Difference{Old: e.describe(old), New: e.describe(new)}, true
 }

@@ -16,18 +16,22 @@ func JSON(options ...DocumentOption) Equivalence { return withOptions("JSON", do
 
 // YAML compares YAML streams by value, whatever their style, key order and
 // comments, with anchors and merge keys expanded. Every document and every tag
-// counts, 1.0 is not 1, and a "#cloud-config" first line is not a mere comment.
+// counts, and 1.0 is not 1. A "#cloud-config" first line is not a mere comment,
+// and a byte-order mark before it counts, because cloud-init then ignores the text.
 // An unquoted scalar that YAML 1.1 and 1.2 read differently (yes, 010, 1e3)
 // equals only the same spelling. Options apply to each document.
 //
-// A text equals only itself if it uses the bare tag "!", on which parsers
-// disagree, or starts as a script or a template does ("#!", "## template:").
+// A text equals only itself if it starts as a script or a template does ("#!",
+// "## template:"), or holds what parsers disagree on: the bare tag "!", or an
+// unescaped U+0085, U+2028 or U+2029.
 func YAML(options ...DocumentOption) Equivalence { return withOptions("YAML", document.YAML, options) }
 
 // XML compares XML documents, ignoring the declaration, indentation between
 // elements, the order and quoting of attributes, escapes, CDATA and the choice
 // of namespace prefixes. All other text counts, as do comments, the order of
-// elements, and white space beside text or under xml:space="preserve".
+// elements, and white space beside text or under xml:space="preserve". In an
+// element that holds only white space, line breaks count and their indentation
+// does not.
 func XML() Equivalence { return ofFormat("XML", document.XML()) }
 
 // IAMPolicy compares AWS policies by their grammar. One value equals a list of
@@ -66,10 +70,7 @@ func IgnorePaths(paths ...string) DocumentOption {
 // arrays if none is given. How often an element occurs still counts. The path
 // "" is the document itself.
 func UnorderedArrays(paths ...string) DocumentOption {
-	if len(paths) == 0 {
-		paths = []string{"/**"}
-	}
-	return pathOption("in any order at", document.Unordered, paths)
+	return pathOption("in any order at", document.Unordered, orEverywhere(paths))
 }
 
 // DefaultAt treats a missing key at path as equal to one with the value, which
@@ -81,18 +82,60 @@ func DefaultAt(path, value string) DocumentOption {
 	}
 }
 
+// NullIsMissing treats a key whose value is null as a missing key: at the paths,
+// or at any depth if none is given. An element of an array keeps its place. It
+// does not suit a merge patch, in which null deletes.
+func NullIsMissing(paths ...string) DocumentOption {
+	return pathOption("null as missing at", document.Null, orEverywhere(paths))
+}
+
+// EmptyIsMissing is [NullIsMissing] that also takes [] and {} for a missing key,
+// and so an object that holds only such keys. It hides adding or removing one
+// that means something, such as a selector {} that matches everything. "", 0 and
+// false count, and so do [] and {} where [DefaultAt] gives another default.
+func EmptyIsMissing(paths ...string) DocumentOption {
+	return pathOption("empty as missing at", document.Empty, orEverywhere(paths))
+}
+
+// IgnoreQuotes treats a number or boolean as the string that spells it: at the
+// paths, or anywhere if none is given. 2 equals "2", and true equals "true". It
+// hides a change of type alone.
+//
+// A number's spelling then counts, so that the version "1.10" is not "1.1". To
+// compare by value at a path, add [CompareAt] with [Number]. A null is not
+// "null", and a scalar that versions of YAML read differently keeps its quotes.
+func IgnoreQuotes(paths ...string) DocumentOption {
+	return pathOption("ignoring quotes at", document.Quoted, orEverywhere(paths))
+}
+
+// CompareAt compares the strings, numbers and booleans at path by e, and hides
+// what e does there: CompareAt("/rules/*/for", Duration()). For the elements of
+// an array, end the path in "/*". A string still differs from a number, unless
+// [IgnoreQuotes] holds there too. Where paths overlap, the last option decides.
+func CompareAt(path string, e Equivalence) DocumentOption {
+	return DocumentOption{
+		name:  strconv.Quote(path) + " as " + e.String(),
+		rules: []document.Rule{{Effect: document.Compare, Path: path, Class: e.class}},
+	}
+}
+
 // ServerAdded is the one-way form of a [JSON], [YAML] or [IAMPolicy]
 // comparison, in which state may have keys that the configuration lacks: at the
 // given paths (see [DocumentOption]), or anywhere if none is given. A key that
 // is configured is compared, but taking one out of the configuration is hidden.
 func ServerAdded(e Equivalence, paths ...string) Relation {
 	must(e.format != nil, "ServerAdded: %s is not a kind of document; use JSON, YAML or IAMPolicy", e)
-	if len(paths) == 0 {
-		paths = []string{"/**"}
-	}
+	paths = orEverywhere(paths)
 	match, err := e.format.AllowAdded(paths)
 	must(err == nil, "ServerAdded: %v", err)
 	return OneWay(e.name+", "+pathOption("allowing added keys at", document.Added, paths).name, match)
+}
+
+func orEverywhere(paths []string) []string {
+	if len(paths) == 0 {
+		return []string{"/**"}
+	}
+	return paths
 }
 
 func pathOption(verb string, effect document.Effect, paths []string) DocumentOption {

@@ -28,7 +28,7 @@ func decodeBase64(s string) (string, bool) {
 // PEM compares certificates and keys by the type, headers and bytes of each
 // block, whatever the line wrapping and indentation. The order of blocks
 // counts, and so does any text between them.
-func PEM() Equivalence { return Canonical("PEM blocks", canonicalPEM) }
+func PEM() Equivalence { return encoded("PEM blocks", canonicalPEM) }
 
 func canonicalPEM(s string) (string, bool) {
 	// pem.Decode skips whatever it cannot read, so it gets one block at a time.

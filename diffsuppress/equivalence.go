@@ -24,6 +24,11 @@ type Equivalence struct {
 	same func(old, new string) bool
 	// format is set if the values are documents.
 	format *document.Format
+	// rewrite gives the text that Then hands on, which two strings share exactly
+	// when they are equal. It is nil if the canonical form is no such text.
+	rewrite func(string) (string, bool)
+	// first and next are set on a result of Then. first is not one itself.
+	first, next *Equivalence
 }
 
 // Canonical returns the Equivalence under which two strings are equal if form
@@ -32,13 +37,18 @@ type Equivalence struct {
 // describes the equivalence in documentation.
 func Canonical(name string, form func(string) (string, bool)) Equivalence {
 	must(form != nil, "Canonical(%q): the function is nil", name)
+	return Equivalence{name: name, canonical: form, rewrite: form}
+}
+
+// encoded is Canonical for a form that is of no use to another Equivalence.
+func encoded(name string, form func(string) (string, bool)) Equivalence {
 	return Equivalence{name: name, canonical: form}
 }
 
 // parsed is Canonical for a canonical form that is a Go value, which can be
 // compared without allocating. Distinct values must print differently.
 func parsed[K comparable](name string, parse func(string) (K, bool)) Equivalence {
-	e := Canonical(name, func(s string) (string, bool) {
+	e := encoded(name, func(s string) (string, bool) {
 		k, ok := parse(s)
 		return fmt.Sprint(k), ok
 	})

@@ -18,11 +18,26 @@ func IP() Equivalence {
 
 // CIDR compares an address, as [IP] does, and a prefix length. Host bits count:
 // "10.0.0.1/24" differs from "10.0.0.0/24". An address without a length is not
-// a CIDR block.
+// a CIDR block; see [IPOrCIDR].
 func CIDR() Equivalence {
 	return parsed("CIDR block", func(s string) (netip.Prefix, bool) {
 		prefix, err := netip.ParsePrefix(trim(s))
 		return prefix, err == nil
+	})
+}
+
+// IPOrCIDR is [CIDR] that takes an address alone for the block of just that
+// address: "10.0.0.1" equals "10.0.0.1/32", and "2001:db8::1" equals
+// "2001:db8::1/128". An address with a zone equals only itself.
+func IPOrCIDR() Equivalence {
+	return parsed("IP address or CIDR block", func(s string) (netip.Prefix, bool) {
+		s = trim(s)
+		if strings.Contains(s, "/") {
+			prefix, err := netip.ParsePrefix(s)
+			return prefix, err == nil
+		}
+		addr, err := netip.ParseAddr(s)
+		return netip.PrefixFrom(addr, addr.BitLen()), err == nil && addr.Zone() == ""
 	})
 }
 
@@ -51,6 +66,37 @@ func DNSName() Equivalence {
 		return true
 	}
 	return e
+}
+
+// DNSNameIn is [DNSName] for names that may be relative to the zone in a sibling
+// attribute: under DNSNameIn("zone"), with zone "example.com", "www" matches
+// "www.example.com." and "@" matches the zone. See [Siblings] for how the
+// attribute is found. While it is unset, names are compared as by DNSName.
+//
+// A name that ends in a dot or in the zone is taken as complete. So a change from
+// "www" to "www.example.com" is hidden, even if the API would add the zone again.
+func DNSNameIn(zoneAttribute string) Relation {
+	must(zoneAttribute != "", "DNSNameIn: the attribute name is empty")
+	names := DNSName()
+	return OneWayWithSiblings("DNS name, relative to "+zoneAttribute, func(old, new string, sibling Siblings) bool {
+		zone, ok := names.canonical(sibling(zoneAttribute))
+		if !ok {
+			return names.Equal(old, new)
+		}
+		complete := func(s string) (string, bool) {
+			name, ok := names.canonical(s)
+			switch {
+			case strings.HasSuffix(trim(s), "."), name == zone, strings.HasSuffix(name, "."+zone):
+				return name, ok
+			case name == "@":
+				return zone, ok
+			}
+			return name + "." + zone, ok
+		}
+		a, okA := complete(old)
+		b, okB := complete(new)
+		return okA && okB && a == b
+	})
 }
 
 func dnsName(s string) (string, bool) {

@@ -12,7 +12,7 @@ import (
 // lines, spacing and line wrapping. Options before a key, further keys and
 // their order count, and so does a comment that holds another key or Compute
 // Engine's "google-ssh" expiry. A certificate equals only the identical text.
-func SSHPublicKey() Equivalence { return Canonical("SSH public keys", canonicalSSH) }
+func SSHPublicKey() Equivalence { return encoded("SSH public keys", canonicalSSH) }
 
 // A wrapped key is read afresh at each of its lines, so it is bounded.
 const (

@@ -15,7 +15,7 @@ func CaseInsensitive() Equivalence {
 		return strings.Map(fold, s), utf8.ValidString(s)
 	})
 	e.same = equalFold
-	return e
+	return inLowerCase(e)
 }
 
 // IgnoreCaseAnd ignores letter case and every character in separators: under
@@ -23,7 +23,7 @@ func CaseInsensitive() Equivalence {
 func IgnoreCaseAnd(separators string) Equivalence {
 	must(separators != "", "IgnoreCaseAnd: give at least one separator, or use CaseInsensitive")
 	folded := strings.Map(fold, separators)
-	return Canonical(fmt.Sprintf("text in any letter case, ignoring any of %q", separators), func(s string) (string, bool) {
+	e := Canonical(fmt.Sprintf("text in any letter case, ignoring any of %q", separators), func(s string) (string, bool) {
 		form := strings.Map(func(r rune) rune {
 			if r = fold(r); strings.ContainsRune(folded, r) {
 				return -1
@@ -32,11 +32,28 @@ func IgnoreCaseAnd(separators string) Equivalence {
 		}, s)
 		return form, form != "" && utf8.ValidString(s)
 	})
+	return inLowerCase(e)
+}
+
+// inLowerCase makes e, whose canonical form is folded, hand on lower case.
+func inLowerCase(e Equivalence) Equivalence {
+	lower := func(r rune) rune {
+		if l := unicode.ToLower(r); fold(l) == r {
+			return l
+		}
+		return r // such as İ, which is no case of i
+	}
+	e.rewrite = func(s string) (string, bool) {
+		form, ok := e.canonical(s)
+		return strings.Map(lower, form), ok
+	}
+	return e
 }
 
 // Whitespace ignores white space at the start and end of a text, a byte-order
 // mark, and the difference between CRLF and LF. Indentation and spacing within
-// the text count; see [CollapseWhitespace].
+// the text count; see [CollapseWhitespace]. It does not suit a script, which
+// CRLF or a byte-order mark can break.
 func Whitespace() Equivalence {
 	return Canonical("text, ignoring surrounding white space and line endings", func(s string) (string, bool) {
 		return strings.ReplaceAll(trim(s), "\r\n", "\n"), true
@@ -44,7 +61,8 @@ func Whitespace() Equivalence {
 }
 
 // CollapseWhitespace is [Whitespace] that also treats every run of white space
-// as one space, even between quotes. "a b" still differs from "ab".
+// as one space, even between quotes. "a b" still differs from "ab". The line
+// break that ends a comment is white space too.
 func CollapseWhitespace() Equivalence {
 	return Canonical("text, ignoring the amount of white space", func(s string) (string, bool) {
 		return strings.Join(strings.Fields(trim(s)), " "), true
@@ -91,7 +109,7 @@ func OptionalSuffix(suffix string) Equivalence {
 // special meaning.
 func Delimited(separator string, item Equivalence) Equivalence {
 	must(separator != "", "Delimited: the separator is empty")
-	return Canonical(fmt.Sprintf("items separated by %q, in any order, each %s", separator, item), func(s string) (string, bool) {
+	return encoded(fmt.Sprintf("items separated by %q, in any order, each %s", separator, item), func(s string) (string, bool) {
 		items := strings.Split(trim(s), separator)
 		for i := range items {
 			items[i] = item.class(strings.TrimSpace(items[i]))

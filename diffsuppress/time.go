@@ -15,6 +15,15 @@ import (
 // as do a number without a unit (except "0") and a fraction of a nanosecond.
 func Duration() Equivalence { return parsed("length of time", parseDuration) }
 
+// DurationIn is [Duration] for an API that counts a bare number in unit: under
+// DurationIn(time.Second), "86400" equals "24h".
+func DurationIn(unit time.Duration) Equivalence {
+	must(unit > 0, "DurationIn(%v): the unit must be positive, such as time.Second", unit)
+	return parsed("length of time, or a number of "+unit.String(), func(s string) (span, bool) {
+		return parseDurationIn(s, unit)
+	})
+}
+
 // Time compares RFC 3339 timestamps as instants, to any fraction of a second:
 // "2024-05-01T12:00:00Z" equals "2024-05-01 14:00:00.000+02:00". Seconds may be
 // left out. A timestamp without an offset never equals one that has one.
@@ -51,7 +60,10 @@ type isoUnit struct {
 	length time.Duration // zero if it has no fixed length
 }
 
-func parseDuration(s string) (span, bool) {
+func parseDuration(s string) (span, bool) { return parseDurationIn(s, 0) }
+
+// parseDurationIn counts a bare number in unit. If that is zero, only "0" may be bare.
+func parseDurationIn(s string, unit time.Duration) (span, bool) {
 	var total span
 	s = trim(s)
 	negative := strings.HasPrefix(s, "-")
@@ -59,8 +71,11 @@ func parseDuration(s string) (span, bool) {
 		s = s[1:]
 	}
 	ok := s == "0"
+	_, afterNumber := cutNumber(s)
 	switch {
 	case ok || s == "":
+	case afterNumber == "":
+		ok = unit != 0 && total.add(s, unit)
 	case lowerASCII(s[0]) == 'p':
 		date, clock := s[1:], ""
 		if i := strings.IndexAny(s, "Tt"); i >= 0 {

@@ -11,11 +11,17 @@ import (
 // either direction. The value is spelled as in state: "standard", "30", "true".
 // An empty string is unset; a configured 0 or false is not. Unsetting any other
 // value shows, so that Update can restore the default.
+//
+// In a set of blocks it hides only a configured default that state lacks. The
+// SDK gives a suppressor no way to hide the other direction there.
 func UnsetIs(value string) schema.SchemaDiffSuppressFunc {
 	must(value != "", "UnsetIs: the default is empty")
 	return func(key, old, new string, d *schema.ResourceData) bool {
-		if old != value && new != value || old == new || !respellable(key, old, new, d) {
+		if old == new || (old != value && new != value) {
 			return false
+		}
+		if !respellable(key, old, new, d) {
+			return old == "" && settled(key, old, new, d) && fillsInSetBlock(key, d)
 		}
 		if old == "" || new == "" {
 			return true

@@ -8,6 +8,7 @@ import (
 	awspolicy "github.com/hashicorp/awspolicyequivalence"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/structure"
+	"github.com/stretchr/testify/require"
 
 	"github.com/inplace/inplace/diffsuppress"
 	"github.com/inplace/inplace/internal/engine"
@@ -82,6 +83,11 @@ func BenchmarkDocumentGrowth(b *testing.B) {
 		{"JSON", diffsuppress.JSON(), containers},
 		{"JSONOneObject", diffsuppress.JSON(), wideObject},
 		{"JSONUnordered", diffsuppress.JSON(diffsuppress.UnorderedArrays()), containers},
+		{"CompareAt", diffsuppress.JSON(diffsuppress.CompareAt("/**", diffsuppress.CaseInsensitive())), containers},
+		{"IgnoreQuotes", diffsuppress.JSON(diffsuppress.IgnoreQuotes()), oneSideWith(`"cpu":256`, `"cpu":"256"`)},
+		{"NullIsMissing", diffsuppress.JSON(diffsuppress.NullIsMissing()), oneSideWith(`"cpu":256`, `"cpu":256,"gpu":null`)},
+		{"EmptyIsMissing", diffsuppress.JSON(diffsuppress.EmptyIsMissing()), oneSideWith(`"cpu":256`, `"cpu":256,"gpu":{"ids":[]}`)},
+		{"Then", diffsuppress.Whitespace().Then(diffsuppress.JSON()), containers},
 		{"IAMPolicy", diffsuppress.IAMPolicy(), policy},
 		{"YAML", diffsuppress.YAML(), yamlList},
 		{"XML", diffsuppress.XML(), xmlList},
@@ -94,6 +100,59 @@ func BenchmarkDocumentGrowth(b *testing.B) {
 		if c.e.String() == "JSON" {
 			b.Run(c.name+"To10MB", func(b *testing.B) { grow(b, sized(1_000_000), sized(10_000_000)) })
 		}
+	}
+}
+
+// BenchmarkServerAddedGrowth compares an unordered array of 100 elements, then of
+// 1,000, with one in which the server has added a key to each.
+func BenchmarkServerAddedGrowth(b *testing.B) {
+	added := diffsuppress.ServerAdded(diffsuppress.JSON(diffsuppress.UnorderedArrays()))
+	sized := func(n int) func() bool {
+		config := containers(n, seeded(1))
+		return call(added.Suppress, strings.ReplaceAll(config, `"cpu":256`, `"cpu":256,"status":"ready"`), config)
+	}
+	grow(b, sized(100), sized(1000))
+}
+
+// BenchmarkSetSuppressor plans a set of 1,000 strings that all change, with a
+// suppressor and with none.
+func BenchmarkSetSuppressor(b *testing.B) {
+	for _, c := range []struct {
+		name          string
+		comparer      diffsuppress.Comparer
+		state, config string
+		want          engine.Action
+	}{
+		{"Respelled", diffsuppress.CaseInsensitive(), `"host-%[1]d",`, `"HOST-%[1]d",`, engine.NoOp},
+		{"Changed", diffsuppress.CaseInsensitive(), `"host-%[1]d",`, `"node-%[1]d",`, engine.Update},
+		{"References", diffsuppress.Reference(), `"projects/p/networks/n%[1]d",`, `"n%[1]d",`, engine.NoOp},
+		{"ProjectNumbers", diffsuppress.Reference(diffsuppress.NumberForName("projects")), `"projects/7%[2]d/networks/n%[1]d",`, `"n%[1]d",`, engine.NoOp},
+		{"Versions", diffsuppress.Version(), `"1.%[1]d.7",`, `"1.%[1]d",`, engine.NoOp},
+		{"NamesInAZone", diffsuppress.DNSNameIn("zone"), `"h%[1]d.example.com.",`, `"h%[1]d",`, engine.NoOp},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			body := func(format string) string {
+				items := times(1000, func(i int) string { return fmt.Sprintf(format, i, 999-i) }) // the second number sorts in reverse
+				return "zone = \"example.com\"\nitems = [" + strings.Join(items, "") + "]"
+			}
+			planner := func(suppress schema.SchemaDiffSuppressFunc, want engine.Action) func() bool {
+				r, err := engine.ForResource(b.Context(), &schema.Resource{Schema: map[string]*schema.Schema{
+					"zone":  {Type: schema.TypeString, Optional: true},
+					"items": {Type: schema.TypeSet, Optional: true, Elem: &schema.Schema{Type: schema.TypeString}, DiffSuppressFunc: suppress},
+				}}, nil, nil)
+				require.NoError(b, err)
+				state, err := r.State(body(c.state))
+				require.NoError(b, err)
+				config, err := r.Config(body(c.config))
+				require.NoError(b, err)
+				return func() bool {
+					plan, err := r.Plan(b.Context(), state, config)
+					return err == nil && plan.Action == want
+				}
+			}
+			cost := measure(b, planner(diffsuppress.Unordered(c.comparer), c.want), planner(nil, engine.Update))
+			b.ReportMetric(cost[0]/cost[1], "times-plain")
+		})
 	}
 }
 

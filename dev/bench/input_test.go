@@ -48,6 +48,16 @@ func containers(n int, r *rand.Rand) string {
 	}), ",")+"]")
 }
 
+// oneSideWith is containers, with the text from replaced by to in the second of a pair.
+func oneSideWith(from, to string) generator {
+	return func(n int, r *rand.Rand) string {
+		if r.Uint64() == seeded(1).Uint64() {
+			return containers(n, r)
+		}
+		return strings.ReplaceAll(containers(n, r), from, to)
+	}
+}
+
 func wideObject(n int, r *rand.Rand) string {
 	return object(r, times(n, func(i int) string { return fmt.Sprintf(`"setting_%05d":"value-%d"`, i, i) })...)
 }

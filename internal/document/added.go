@@ -2,11 +2,9 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 )
-
-// MaxTrials bounds the pairs of unordered elements that one comparison tries.
-const MaxTrials = 1_000_000
 
 // AllowAdded returns a test of whether old is new with keys added at the paths.
 func (f *Format) AllowAdded(paths []string) (func(old, new string) bool, error) {
@@ -16,32 +14,42 @@ func (f *Format) AllowAdded(paths []string) (func(old, new string) bool, error) 
 	}
 	root, err := compile(rules, nil)
 	return func(old, new string) bool {
-		return f.both(old, new, func(a, b value) bool { return (&coverage{}).covers(a, b, root) })
+		a := f.read(old, false)
+		defer writers.Put(a)
+		if a.err != nil {
+			return false
+		}
+		// A key that new sets to its default is still set: old may not have another value there.
+		b := newWriter(false)
+		defer writers.Put(b)
+		b.keepOmitted = true
+		f.encode(b, new, f.rules)
+		if b.err != nil {
+			return false
+		}
+		return (&coverage{}).covers(a.buf, b.buf, root) || bytes.Equal(a.buf, value(b.buf).sorted())
 	}, err
 }
 
 type coverage struct{ trials int }
 
 func (c *coverage) covers(a, b value, at *scope) bool {
-	if equal := bytes.Equal(a, b); equal || at == nil || a.kind() != b.kind() || a.scalar() {
-		return equal
+	if b.kind() == kindOptional {
+		b = b.payload()
+	}
+	if bytes.Equal(a, b) {
+		return true
+	}
+	if a.kind() != b.kind() || a.scalar() {
+		return false
+	}
+	if at == nil {
+		return bytes.Equal(a, b.sorted())
+	}
+	if a.kind() == kindMap {
+		return c.coversMembers(a.payload(), b.payload(), at)
 	}
 	old, new := a.items(), b.items()
-	if a.kind() == kindMap {
-		// Both have their keys in the same order.
-		for pair := range slices.Chunk(old, 2) {
-			member := at.member([]byte(pair[0].segment()))
-			if len(new) > 0 && bytes.Equal(pair[0], new[0]) {
-				if !c.covers(pair[1], new[1], member) {
-					return false
-				}
-				new = new[2:]
-			} else if member == nil || !member.added {
-				return false
-			}
-		}
-		return len(new) == 0
-	}
 	if len(old) != len(new) {
 		return false
 	}
@@ -58,6 +66,45 @@ func (c *coverage) covers(a, b value, at *scope) bool {
 		}
 	}
 	return true
+}
+
+// coversMembers compares the payloads of two maps, whose keys are in the same order.
+func (c *coverage) coversMembers(old, new []byte, at *scope) bool {
+	for len(old) > 0 || len(new) > 0 {
+		oldKey, have, restOfOld := cutMember(old)
+		newKey, want, restOfNew := cutMember(new)
+		order := compareKeys(oldKey, newKey)
+		switch {
+		case order < 0:
+			if member := at.below(oldKey); member == nil || !member.added {
+				return false
+			}
+			old = restOfOld
+		case order > 0:
+			if want.kind() != kindOptional {
+				return false
+			}
+			new = restOfNew
+		default:
+			if !c.covers(have, want, at.below(oldKey)) {
+				return false
+			}
+			old = restOfOld
+			new = restOfNew
+		}
+	}
+	return true
+}
+
+// compareKeys orders keys as arrange does, and no key last.
+func compareKeys(a, b value) int {
+	switch {
+	case a == nil:
+		return 1
+	case b == nil:
+		return -1
+	}
+	return cmp.Or(cmp.Compare(digest(a), digest(b)), bytes.Compare(a, b))
 }
 
 // without returns the items that are left when each of others takes one like it.
@@ -77,16 +124,11 @@ func (c *coverage) coversInAnyOrder(old, new []value, at *scope) bool {
 	old, new = without(old, new), without(new, old)
 	// The larger element says more, so it chooses first.
 	slices.SortStableFunc(new, func(a, b value) int { return len(b) - len(a) })
+	index := newIndex(old, &c.trials)
 	for _, want := range new {
-		i := slices.IndexFunc(old, func(have value) bool {
-			c.trials++
-			return c.trials <= MaxTrials && c.covers(have, want, at)
-		})
-		if i < 0 {
+		if !index.take(want, func(have value) bool { return c.covers(have, want, at) }) {
 			return false
 		}
-		copy(old[1:], old[:i])
-		old = old[1:]
 	}
 	return true
 }

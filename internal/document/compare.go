@@ -60,6 +60,8 @@ func difference(path string, a, b value) Difference {
 			return difference(path, old[1], new[1])
 		}
 		return difference(path, old[2], new[2])
+	case kindCompared:
+		return here
 	case kindMap:
 		return mapDifference(path, old, new)
 	case kindBag, kindSet:

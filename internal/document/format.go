@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"sync"
 
@@ -22,19 +23,23 @@ var writers = sync.Pool{New: func() any { return new(writer) }}
 func newWriter(verbatim bool) *writer {
 	w := writers.Get().(*writer)
 	w.buf, w.items, w.err, w.verbatim, w.depth = w.buf[:0], w.items[:0], nil, verbatim, 0
+	w.keepOmitted = false
 	return w
 }
 
 // read encodes text into a pooled writer.
 func (f *Format) read(text string, verbatim bool) *writer {
 	w := newWriter(verbatim)
-	f.encode(w, withoutMark(text), f.rules)
+	f.encode(w, text, f.rules)
 	return w
 }
 
 func withoutMark(text string) string { return strings.TrimPrefix(text, "\uFEFF") }
 
 func (f *Format) withRules(rules []Rule) (_ *Format, err error) {
+	if slices.ContainsFunc(rules, func(r Rule) bool { return r.Effect == Compare }) {
+		f.walk = nil // its shortcut would not notice that classes expand too far
+	}
 	f.rules, err = compile(rules, f.encode)
 	return f, err
 }
@@ -51,10 +56,6 @@ func (f *Format) Equal(old, new string) bool {
 	if f.walk != nil {
 		return f.equalJSON(old, new)
 	}
-	return f.both(old, new, func(a, b value) bool { return bytes.Equal(a, b) })
-}
-
-func (f *Format) both(old, new string, test func(a, b value) bool) bool {
 	a := f.read(old, false)
 	defer writers.Put(a)
 	if a.err != nil {
@@ -62,5 +63,5 @@ func (f *Format) both(old, new string, test func(a, b value) bool) bool {
 	}
 	b := f.read(new, false)
 	defer writers.Put(b)
-	return b.err == nil && test(a.buf, b.buf)
+	return b.err == nil && bytes.Equal(a.buf, b.buf)
 }

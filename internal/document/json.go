@@ -19,7 +19,7 @@ func JSON(rules []Rule) (*Format, error) { return jsonFormat((*writer).json).wit
 
 func jsonFormat(walk func(*writer, *fastjson.Value, *scope)) *Format {
 	return &Format{walk: walk, encode: func(w *writer, text string, at *scope) {
-		w.parseJSON(text, func(v *fastjson.Value) { walk(w, v, at) })
+		w.parseJSON(withoutMark(text), func(v *fastjson.Value) { walk(w, v, at) })
 	}}
 }
 
@@ -82,13 +82,15 @@ func checkEscapes(s string) error {
 func (w *writer) json(v *fastjson.Value, at *scope) {
 	switch v.Type() {
 	case fastjson.TypeString:
+		start := len(w.buf)
 		writeScalar(w, kindString, w.stringBytes(v))
+		w.endScalar(start, at)
 	case fastjson.TypeObject:
 		w.jsonObject(v, func(key []byte, v *fastjson.Value) bool {
 			writeScalar(w, kindString, key)
 			start, at := len(w.buf), at.member(key)
 			w.json(v, at)
-			return at == nil || !w.omits(start, at)
+			return at == nil || !w.endMember(start, at)
 		})
 	case fastjson.TypeArray:
 		if w.descend() {
@@ -102,7 +104,12 @@ func (w *writer) json(v *fastjson.Value, at *scope) {
 		}
 		w.depth--
 	default:
-		start := w.open(kindLiteral).start
+		quote := at.ignoresQuotes() && v.Type() != fastjson.TypeNull
+		k := kindLiteral
+		if quote {
+			k = kindString
+		}
+		start := w.open(k).start
 		w.buf = v.MarshalTo(w.buf)
 		if text := w.buf[start+headerSize:]; v.Type() == fastjson.TypeNumber && !isCanonicalNumber(text) {
 			w.suspect = true
@@ -110,9 +117,12 @@ func (w *writer) json(v *fastjson.Value, at *scope) {
 			if !ok {
 				w.fail(errNumber)
 			}
-			w.buf = append(w.buf[:start+headerSize], n.String()...)
+			if !quote {
+				w.buf = append(w.buf[:start+headerSize], n.String()...)
+			}
 		}
 		w.seal(start)
+		w.endScalar(start, at)
 	}
 }
 

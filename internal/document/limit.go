@@ -11,6 +11,7 @@ const (
 	MaxDepth   = 256       // levels of nesting
 	MaxValues  = 2_000_000 // values in a JSON or YAML text, estimated from its punctuation
 	MaxAliased = 1_000_000 // values that YAML aliases expand to
+	MaxTrials  = 1_000_000 // unordered elements that one comparison tries, or sorts into groups
 	maxForm    = 64 << 20  // bytes that aliases and namespaces expand to
 )
 

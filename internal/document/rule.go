@@ -1,7 +1,6 @@
 package document
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
@@ -17,6 +16,10 @@ const (
 	Unordered                   // the array's order does not count
 	Default                     // the key does not count while it has the rule's Value
 	Added                       // the key may be in the old document alone
+	Null                        // the key does not count while it is null
+	Empty                       // the key does not count while it is null, an empty array or an empty map
+	Quoted                      // a number or boolean is the string that spells it
+	Compare                     // a scalar counts only by the rule's Class
 )
 
 // A Rule relaxes the comparison at Path, a JSON Pointer in which "*" is any one
@@ -25,6 +28,7 @@ type Rule struct {
 	Effect Effect
 	Path   string
 	Value  string
+	Class  func(string) string
 }
 
 // A scope is what the rules say about one place in a document. Under the nil
@@ -33,7 +37,9 @@ type scope struct {
 	children                 map[string]*scope
 	other                    *scope // for a key that is not in children
 	ignore, unordered, added bool
+	null, empty, quoted      bool
 	defaults                 []value
+	class                    func(string) string
 }
 
 type pendingRule struct {
@@ -87,9 +93,7 @@ func buildScope(rules []pendingRule, encode func(*writer, string, *scope)) (s *s
 	}
 	for _, r := range rules {
 		if len(r.rest) == 0 || r.rest[0] == "**" {
-			s.ignore = s.ignore || r.Effect == Ignore
-			s.unordered = s.unordered || r.Effect == Unordered
-			s.added = s.added || r.Effect == Added
+			s.adopt(r.Rule)
 		} else if key := r.rest[0]; key != "*" && s.children[key] == nil {
 			if s.children[key], err = buildScope(below(key), encode); err != nil {
 				return nil, err
@@ -113,6 +117,29 @@ func buildScope(rules []pendingRule, encode func(*writer, string, *scope)) (s *s
 	return s, nil
 }
 
+// adopt records a rule that holds at s.
+func (s *scope) adopt(r Rule) {
+	switch r.Effect {
+	case Ignore:
+		s.ignore = true
+	case Unordered:
+		s.unordered = true
+	case Added:
+		s.added = true
+	case Null:
+		s.null = true
+	case Empty:
+		s.null = true
+		s.empty = true
+	case Quoted:
+		s.quoted = true
+	case Compare:
+		s.class = r.Class
+	}
+}
+
+func (s *scope) ignoresQuotes() bool { return s != nil && s.quoted }
+
 func (s *scope) member(key []byte) *scope {
 	if s == nil {
 		return nil
@@ -121,6 +148,14 @@ func (s *scope) member(key []byte) *scope {
 		return child
 	}
 	return s.other
+}
+
+// below is member for a key that is a value.
+func (s *scope) below(key value) *scope {
+	if key.scalar() {
+		return s.member(key.payload())
+	}
+	return s.member([]byte(key.String()))
 }
 
 func (s *scope) element(i int) *scope {
@@ -138,27 +173,4 @@ func (s *scope) listKind() kind {
 		return kindBag
 	}
 	return kindList
-}
-
-// endElement records the element written since start. An ignored one keeps its place.
-func (w *writer) endElement(start int, list, at *scope) {
-	if at != nil && at.ignore {
-		w.buf = w.buf[:start]
-		writeScalar(w, kindLiteral, "(ignored)")
-	}
-	if list.listKind() == kindBag {
-		w.add(start, false)
-	}
-}
-
-// omits reports whether a key whose value was written since start does not count.
-func (w *writer) omits(start int, at *scope) bool {
-	if at.ignore || len(at.defaults) == 0 || w.err != nil {
-		return at.ignore
-	}
-	v := value(w.buf[start:])
-	if w.verbatim {
-		v = v.sorted()
-	}
-	return slices.ContainsFunc(at.defaults, func(d value) bool { return bytes.Equal(d, v) })
 }

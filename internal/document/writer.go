@@ -14,8 +14,10 @@ type writer struct {
 	// verbatim keeps the order of bags and sets and the case of names, so that a
 	// difference can be reported as the user wrote it.
 	verbatim bool
-	depth    int
-	items    []item // of every open container, innermost last
+	// keepOmitted keeps a key that rules make equal to a missing one, as kindOptional.
+	keepOmitted bool
+	depth       int
+	items       []item // of every open container, innermost last
 
 	// suspect is set by anything in a JSON text that might not be strict JSON.
 	suspect bool
@@ -103,7 +105,7 @@ func (w *writer) seal(start int) {
 	binary.LittleEndian.PutUint32(w.buf[start+1:], uint32(len(w.buf)-start-headerSize))
 }
 
-// sorted returns the canonical form of a value that was written verbatim.
+// sorted returns the canonical form of a value that was written verbatim or with keepOmitted.
 func (v value) sorted() value {
 	var w writer
 	w.copy(v)
@@ -116,6 +118,9 @@ func (w *writer) copy(v value) {
 	case v.kind() == kindName:
 		w.name(v.payload())
 		return
+	case v.kind() == kindCompared:
+		w.copy(first(v.payload()))
+		return
 	case v.scalar():
 		w.buf = append(w.buf, v...)
 		return
@@ -125,6 +130,9 @@ func (w *writer) copy(v value) {
 		per = 2
 	}
 	for group := range slices.Chunk(v.items(), per) {
+		if group[per-1].kind() == kindOptional {
+			continue
+		}
 		start := len(w.buf)
 		for _, item := range group {
 			w.copy(item)

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -40,6 +41,7 @@ type xmlWriter struct {
 }
 
 func encodeXML(w *writer, text string, _ *scope) {
+	text = withoutMark(text)
 	text = text[len(xmlDeclaration.FindString(text)):]
 	if refersToSurrogate(text) {
 		w.fail(errSurrogate)
@@ -184,8 +186,10 @@ func (x *xmlWriter) children(name xml.Name, preserve bool) {
 			if t.Name != name {
 				x.fail(fmt.Errorf("<%s> is closed by </%s>", name.Local, t.Name.Local))
 			}
-			if preserve || hasText || !hasElements {
+			if preserve || hasText {
 				x.items = x.items[:m.items] // what looked like indentation is text
+			} else if !hasElements {
+				x.keepLineBreaks(m)
 			}
 			x.close(m)
 			return
@@ -194,6 +198,24 @@ func (x *xmlWriter) children(name xml.Name, preserve bool) {
 		}
 		x.add(start, false)
 	}
+}
+
+// keepLineBreaks cuts the indentation among the children at m down to its line
+// breaks. In an element that holds no others, those may be its text.
+func (x *xmlWriter) keepLineBreaks(m mark) {
+	start := m.start + headerSize
+	children := bytes.Clone(x.buf[start:])
+	x.buf = x.buf[:start]
+	for _, it := range x.items[m.items:] {
+		child := first(children[int(it.start)-start:])
+		if it.dropped {
+			breaks := bytes.Count(child.payload(), []byte("\n"))
+			writeScalar(x.writer, kindString, strings.Repeat("\n", breaks))
+		} else {
+			x.buf = append(x.buf, child...)
+		}
+	}
+	x.items = x.items[:m.items]
 }
 
 // text writes s with the namespace of each prefix that it seems to use, as in

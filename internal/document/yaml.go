@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/inplace/inplace/internal/decimal"
 )
@@ -24,14 +24,16 @@ var (
 	errNoDocument = errors.New("no document")
 	errMerge      = errors.New("only mappings can be merged")
 	errScript     = errors.New("the first line marks a script or a template")
+	errLineBreak  = errors.New("versions of YAML disagree whether U+0085, U+2028 and U+2029 end a line")
 	errBareTag    = errors.New(`parsers disagree about the tag "!"`)
 
 	// First lines that are comments to YAML, but tell cloud-init what it is
 	// reading: its configuration, or something that only happens to parse as YAML.
-	yamlHeader  = regexp.MustCompile(`(?i)^\s*#cloud-config[^\r\n]*`)
-	otherHeader = regexp.MustCompile(`(?i)^\s*#(?:!|include|cloud-boothook|part-handler|upstart-job|ps1|# *template:)`)
+	// It does not see one behind a byte-order mark, so a mark is part of the header.
+	yamlHeader  = regexp.MustCompile(`(?i)^[\s\x{FEFF}]*#cloud-config[^\r\n]*`)
+	otherHeader = regexp.MustCompile(`(?i)^[\s\x{FEFF}]*#(?:!|include|cloud-boothook|part-handler|upstart-job|ps1|# *template:)`)
 	// What would be the tag "!" if it stood before a value.
-	bareTag = regexp.MustCompile(`\B!(?:<(?:!|%21)>)?([\s\x{85}\x{2028}\x{2029}]|$)`)
+	bareTag = regexp.MustCompile(`\B!(?:<(?:!|%21)>)?([\s,\]}]|$)`)
 	// Numbers that YAML 1.1 and 1.2 read alike.
 	yamlInt   = regexp.MustCompile(`^[-+]?(?:0|[1-9][0-9]*)$`)
 	yamlFloat = regexp.MustCompile(`^[-+]?[0-9]+\.[0-9]*(?:[eE][-+][0-9]+)?$`)
@@ -59,10 +61,15 @@ func encodeYAML(w *writer, text string, at *scope) {
 		w.fail(errScript)
 		return
 	}
+	if strings.ContainsAny(text, "\u0085\u2028\u2029") {
+		w.fail(errLineBreak)
+		return
+	}
 	if header := yamlHeader.FindString(text); header != "" {
 		defer w.close(w.open(kindTagged))
 		writeScalar(w, kindString, strings.Join(strings.Fields(header), " "))
 	}
+	text = withoutMark(text)
 	y, m := yamlWriter{writer: w, sizes: map[*yaml.Node]int{}}, w.open(kindStream)
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	for count := 0; w.err == nil; count++ {
@@ -136,7 +143,9 @@ func target(n *yaml.Node) *yaml.Node {
 
 func (y *yamlWriter) node(n *yaml.Node, at *scope) {
 	if n = target(n); n.Kind == yaml.ScalarNode {
-		y.scalar(n)
+		start := len(y.buf)
+		y.scalar(n, at)
+		y.endScalar(start, at)
 		return
 	}
 	if n.Kind == yaml.MappingNode && n.Tag != "!!map" || n.Kind == yaml.SequenceNode && n.Tag != "!!seq" {
@@ -188,7 +197,7 @@ func (y *yamlWriter) members(n *yaml.Node, at *scope, taken map[string]bool) {
 		}
 		valueStart, member := len(y.buf), at.member(value(y.buf[start:]).payload())
 		y.node(val, member)
-		y.add(start, member != nil && y.omits(valueStart, member))
+		y.add(start, member != nil && y.endMember(valueStart, member))
 	}
 	if y.err != nil || merged == nil && taken == nil {
 		return
@@ -214,7 +223,7 @@ func (y *yamlWriter) members(n *yaml.Node, at *scope, taken map[string]bool) {
 	}
 }
 
-func (y *yamlWriter) scalar(n *yaml.Node) {
+func (y *yamlWriter) scalar(n *yaml.Node, at *scope) {
 	tagged := n.Style&yaml.TaggedStyle != 0
 	if tagged && n.Tag == "!!str" || !tagged && n.Style != 0 {
 		writeScalar(y.writer, kindString, n.Value)
@@ -226,8 +235,10 @@ func (y *yamlWriter) scalar(n *yaml.Node) {
 		writeScalar(y.writer, kindString, n.Tag)
 		writeScalar(y.writer, kindString, n.Value)
 		y.close(m)
-	case tag == "!!str" && n.Tag == "!!str":
+	case tag == "!!str" && n.Tag == "!!str", tag == "!!bool" && at.ignoresQuotes():
 		writeScalar(y.writer, kindString, text)
+	case (tag == "!!int" || tag == "!!float") && at.ignoresQuotes():
+		writeScalar(y.writer, kindString, n.Value)
 	default:
 		writeScalar(y.writer, kindLiteral, text)
 	}
