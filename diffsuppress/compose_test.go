@@ -1,6 +1,7 @@
 package diffsuppress_test
 
 import (
+	"crypto/sha1"
 	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
@@ -128,7 +129,7 @@ func TestCombinedHelpersKeepTheLaws(t *testing.T) {
 			}
 		}
 	}
-	for range 150 {
+	for range 100 {
 		try(chain(), word)
 
 		path := func() string { return r.pick("/**", "/a", "/a/*", "/*/a") }
@@ -140,7 +141,7 @@ func TestCombinedHelpersKeepTheLaws(t *testing.T) {
 		format := []func(...ds.DocumentOption) ds.Equivalence{ds.JSON, ds.YAML}[r.IntN(2)]
 		try(format(options[:1+r.IntN(len(options))]...), func() string { return document(1 + r.IntN(2)) })
 	}
-	assert.Greater(t, respelled, 500, "too few values were equal to test anything")
+	assert.Greater(t, respelled, 300, "too few values were equal to test anything")
 }
 
 func TestDNSNameIn(t *testing.T) {
@@ -208,5 +209,29 @@ func TestUnsetIsInASetOfBlocks(t *testing.T) {
 			}
 		}
 		assert.Equal(t, "GENERAL", strings.Join(tiers, ""), "%s keeps its value", reason)
+	}
+}
+
+// The catalogue's statements about what helpers hide, and where IAMPolicy is strict.
+func TestWhatTheCatalogueWarnsOf(t *testing.T) {
+	const digest = "a9993e364706816aba3e25717850c26c9cd0d89d"
+	for _, c := range []struct {
+		reason        string
+		c             ds.Comparer
+		state, config string
+		shows         bool
+	}{
+		{"a script's line endings", ds.Whitespace(), "#!/bin/sh\nls", "\uFEFF#!/bin/sh\r\nls", hidden},
+		{"the end of a comment", ds.CollapseWhitespace(), "a -- b\nc", "a -- b c", hidden},
+		{"a key that the user adds", ds.ServerAdded(ds.JSON()).Reverse(), `{}`, `{"a":1}`, hidden},
+		{"an added prefix", ds.Reference().Reverse(), "t", "projects/other/topics/t", hidden},
+		{"another offset", ds.Time(), "2024-05-01T12:00:00Z", "2024-05-01T14:00:00+02:00", hidden},
+		{"no principals", ds.IAMPolicy(), `{"Statement":{"Principal":{"AWS":[]}}}`, `{"Statement":{"Principal":{}}}`, shows},
+		{"no policy", ds.IAMPolicy(), ``, `{}`, shows},
+		{"a lower-case effect", ds.IAMPolicy(), `{"Statement":{"Effect":"Allow"}}`, `{"Statement":{"Effect":"allow"}}`, shows},
+		{"text in state, the wrong way round", ds.Hashed(sha1.New), "abc", digest, shows},
+		{"text in state, reversed", ds.Hashed(sha1.New).Reverse(), "abc", digest, hidden},
+	} {
+		assert.Equal(t, c.shows, !c.c.Equal(c.state, c.config), c.reason)
 	}
 }

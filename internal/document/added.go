@@ -96,7 +96,7 @@ func (c *coverage) coversMembers(old, new []byte, at *scope) bool {
 	return true
 }
 
-// compareKeys orders keys as arrange does, and no key last.
+// compareKeys orders keys, or unordered elements, as arrange does. Nil comes last.
 func compareKeys(a, b value) int {
 	switch {
 	case a == nil:
@@ -107,21 +107,30 @@ func compareKeys(a, b value) int {
 	return cmp.Or(cmp.Compare(digest(a), digest(b)), bytes.Compare(a, b))
 }
 
-// without returns the items that are left when each of others takes one like it.
-func without(items, others []value) []value {
-	count := make(map[string]int, len(others))
-	for _, v := range others {
-		count[string(v)]++
+// withoutCommon removes the items that old and new share. Both are in canonical order.
+func withoutCommon(old, new []value) (onlyOld, onlyNew []value) {
+	onlyOld, onlyNew = old[:0], new[:0]
+	for len(old) > 0 && len(new) > 0 {
+		order := compareKeys(old[0], new[0])
+		if order < 0 {
+			onlyOld = append(onlyOld, old[0])
+		}
+		if order > 0 {
+			onlyNew = append(onlyNew, new[0])
+		}
+		if order <= 0 {
+			old = old[1:]
+		}
+		if order >= 0 {
+			new = new[1:]
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(items), func(v value) bool {
-		count[string(v)]--
-		return count[string(v)] >= 0
-	})
+	return append(onlyOld, old...), append(onlyNew, new...)
 }
 
 // coversInAnyOrder is greedy, so it may miss a pairing but never invents one.
 func (c *coverage) coversInAnyOrder(old, new []value, at *scope) bool {
-	old, new = without(old, new), without(new, old)
+	old, new = withoutCommon(old, new)
 	// The larger element says more, so it chooses first.
 	slices.SortStableFunc(new, func(a, b value) int { return len(b) - len(a) })
 	index := newIndex(old, &c.trials)

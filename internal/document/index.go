@@ -14,7 +14,7 @@ type index struct {
 
 // A group is the elements that have certain leaves.
 type group struct {
-	members []int
+	members []int32
 	// byLeaf divides the members by one further leaf. It is built on first use,
 	// when there were size of them.
 	byLeaf map[uint64]*group
@@ -27,7 +27,7 @@ const fewEnough = 4
 func newIndex(elements []value, trials *int) *index {
 	x := &index{elements: elements, taken: make([]bool, len(elements)), trials: trials}
 	for i := range elements {
-		x.all.members = append(x.all.members, i)
+		x.all.members = append(x.all.members, int32(i))
 	}
 	return x
 }
@@ -117,12 +117,13 @@ func visitLeaves(v value, path uint64, visit func(uint64)) {
 		}
 	default:
 		visit(path)
-		for i, item := range v.items() {
-			place := path
+		for rest := v.payload(); len(rest) > 0; {
+			item := first(rest)
+			rest = rest[len(item):]
 			if v.kind() == kindList {
-				place += uint64(i) + 1
+				path++ // here the position is part of the path
 			}
-			visitLeaves(item, place, visit)
+			visitLeaves(item, path, visit)
 		}
 	}
 }

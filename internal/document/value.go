@@ -50,7 +50,11 @@ func cutMember(b []byte) (key, member value, rest []byte) {
 
 // items returns the values inside v.
 func (v value) items() []value {
-	var items []value
+	n := 0
+	for rest := v.payload(); len(rest) > 0; rest = rest[len(first(rest)):] {
+		n++
+	}
+	items := make([]value, 0, n)
 	for rest := v.payload(); len(rest) > 0; {
 		item := first(rest)
 		items, rest = append(items, item), rest[len(item):]
