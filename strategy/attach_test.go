@@ -111,7 +111,7 @@ func foreignResources() []foreignResource {
 			before: live + `x = "a"`, after: live + `x = "A"`, want: engine.NoOp,
 		},
 		{
-			why: "a hook forces what a suppressor hides, beside a stop", fields: tableFields{"x": suppressed}, hook: forceOnChange,
+			why: "a hook forces what a StateFunc undoes, beside a stop", fields: tableFields{"x": lowerCased}, hook: forceOnChange,
 			rules:  []strategy.Rule{strategy.On("note").Stop("it is read at boot")},
 			before: `x = "a"`, after: `x = "A"; note = "b"`, want: engine.Update, says: "will be stopped",
 		},

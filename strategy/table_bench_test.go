@@ -54,6 +54,43 @@ func tableDeep(kind schema.ValueType, n int) tableLoad {
 	}
 }
 
+// tableNested has blocks four deep and four wide, with four strings in each. The
+// config has one path through them, and changes a string at its end.
+func tableNested() tableLoad {
+	var level func(depth int) tableFields
+	level = func(depth int) tableFields {
+		fields := tableFields{}
+		for i := range 4 {
+			fields[fmt.Sprint("s", i)] = tableString()
+			if depth > 0 {
+				fields[fmt.Sprint("b", i)] = tableBlocks(schema.TypeList, level(depth-1))
+			}
+		}
+		return fields
+	}
+	body := func(text string) string {
+		return strings.Repeat("b0 {\n", 4) + fmt.Sprintf("s0 = %q\n", text) + strings.Repeat("}\n", 4)
+	}
+	return tableLoad{level(4), tableOf(strategy.On("b0.*.b0.*.b0.*.b0.*.s0").Stop("x")), body("a"), body("b")}
+}
+
+// tableSuppressedSet has a set of n strings that all change, and an author's own
+// suppressor, which has no hash.
+func tableSuppressedSet(n int) tableLoad {
+	body := func(prefix string) string {
+		var list strings.Builder
+		for i := range n {
+			fmt.Fprintf(&list, "\"%s%d\", ", prefix, i)
+		}
+		return "names = [" + list.String() + "]"
+	}
+	names := &schema.Schema{
+		Type: schema.TypeSet, Optional: true, Elem: &schema.Schema{Type: schema.TypeString},
+		DiffSuppressFunc: func(_, old, new string, _ *schema.ResourceData) bool { return strings.EqualFold(old, new) },
+	}
+	return tableLoad{tableFields{"names": names}, tableOf(strategy.On("names").Stop("x")), body("a"), body("b")}
+}
+
 type tableRecorder struct {
 	tfprotov5.ProviderServer
 	req *tfprotov5.PlanResourceChangeRequest
@@ -64,77 +101,83 @@ func (s *tableRecorder) PlanResourceChange(ctx context.Context, req *tfprotov5.P
 	return s.ProviderServer.PlanResourceChange(ctx, req)
 }
 
-// call returns a function that makes one PlanResourceChange call for r.
-func (load tableLoad) call(b *testing.B, r *schema.Resource, wrap bool) func() {
-	var s tableRecorder
-	driver, err := engine.ForResource(b.Context(), r, nil, func(inner tfprotov5.ProviderServer) tfprotov5.ProviderServer {
-		if s.ProviderServer = inner; wrap {
-			s.ProviderServer = strategy.Wrap(inner)
-		}
-		return &s
-	})
+// call returns a function that makes one PlanResourceChange call: for the plain
+// resource, or with the table through Server.
+func (load tableLoad) call(b *testing.B, withTable bool) func() {
+	r := tableResource(load.fields)
+	provider := &schema.Provider{ResourcesMap: map[string]*schema.Resource{engine.TypeName: r}}
+	s := tableRecorder{ProviderServer: provider.GRPCProvider()}
+	if withTable {
+		load.table.MustAttach(r)
+		s.ProviderServer = strategy.Server(provider)
+	}
+	driver, err := engine.New(b.Context(), &s, engine.TypeName, "")
 	require.NoError(b, err)
 	plan, err := driver.PlanText(b.Context(), load.state, load.config)
 	require.NoError(b, err)
-	require.Equal(b, wrap, strings.Contains(plan.Diagnostics.Warnings(), "will be stopped"))
+	require.Equal(b, withTable, strings.Contains(plan.Diagnostics.Warnings(), "will be stopped"))
 	return func() {
 		_, err := s.ProviderServer.PlanResourceChange(b.Context(), s.req)
 		require.NoError(b, err)
 	}
 }
 
-// BenchmarkTableOverhead takes turns at PlanResourceChange for 200 attributes:
-// with a table and the wrapper, with an empty CustomizeDiff, and with none. For
-// any CustomizeDiff at all the SDK first copies the schema.
+// BenchmarkTableOverhead takes turns at PlanResourceChange with and without a table,
+// and reports the first as a multiple of the second.
 func BenchmarkTableOverhead(b *testing.B) {
-	for _, changed := range []int{1, 20, 200} {
-		b.Run(fmt.Sprint("changed=", changed), func(b *testing.B) {
-			load := tableWide(200, 200/changed)
-			empty := tableResource(load.fields)
-			empty.CustomizeDiff = func(context.Context, *schema.ResourceDiff, any) error { return nil }
-			calls := []func(){
-				load.call(b, load.table.MustAttach(tableResource(load.fields)), true),
-				load.call(b, empty, false),
-				load.call(b, tableResource(load.fields), false),
-			}
-			var took [3]time.Duration
+	for _, c := range []struct {
+		name string
+		load tableLoad
+	}{
+		{"flat=200/changed=1", tableWide(200, 200)},
+		{"flat=200/changed=20", tableWide(200, 10)},
+		{"flat=200/changed=200", tableWide(200, 1)},
+		{"flat=2000/changed=200", tableWide(2000, 10)},
+		{"nested", tableNested()},
+		{"list=20", tableDeep(schema.TypeList, 20)},
+		{"list=200", tableDeep(schema.TypeList, 200)},
+		{"set=20", tableDeep(schema.TypeSet, 20)},
+		{"set=200", tableDeep(schema.TypeSet, 200)},
+		{"suppressed=1000", tableSuppressedSet(1000)},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			tabled, plain := c.load.call(b, true), c.load.call(b, false)
+			var took [2]time.Duration
 			for b.Loop() {
-				for i, call := range calls {
+				for i, call := range []func(){tabled, plain} {
 					start := time.Now()
 					call()
 					took[i] += time.Since(start)
 				}
 			}
 			b.ReportMetric(float64(took[0])/float64(b.N), "ns/op")
-			b.ReportMetric(100*(took[0].Seconds()/took[1].Seconds()-1), "%over-empty")
-			b.ReportMetric(100*(took[0].Seconds()/took[2].Seconds()-1), "%over-none")
-			b.ReportMetric(100*(took[1].Seconds()/took[2].Seconds()-1), "%empty-over-none")
+			b.ReportMetric(took[0].Seconds()/took[1].Seconds(), "x-time")
+			b.ReportMetric(testing.AllocsPerRun(1, tabled)/testing.AllocsPerRun(1, plain), "x-allocs")
 		})
 	}
 }
 
-// BenchmarkTableScale times the table's CustomizeDiff alone, with a tenth of the
-// attributes or blocks changed.
-func BenchmarkTableScale(b *testing.B) {
-	for _, c := range []struct {
-		name string
-		load tableLoad
-	}{
-		{"attributes=200", tableWide(200, 10)}, {"attributes=2000", tableWide(2000, 10)},
-		{"list=20", tableDeep(schema.TypeList, 20)}, {"list=200", tableDeep(schema.TypeList, 200)},
-		{"set=20", tableDeep(schema.TypeSet, 20)}, {"set=200", tableDeep(schema.TypeSet, 200)},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			r := c.load.table.MustAttach(tableResource(c.load.fields))
-			decide := r.CustomizeDiff
-			r.CustomizeDiff = func(ctx context.Context, d *schema.ResourceDiff, meta any) (err error) {
-				b.ReportAllocs()
-				for b.Loop() {
-					err = decide(ctx, d, meta)
+// BenchmarkStart times what tables add to the start of a provider with 1,500
+// resources, each with a SchemaFunc of 40 attributes.
+func BenchmarkStart(b *testing.B) {
+	table := tableWide(40, 1).table
+	for name, attach := range map[string]func(*schema.Resource) *schema.Resource{"MustAttach": table.MustAttach, "AttachLazily": table.AttachLazily} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				provider := &schema.Provider{ResourcesMap: map[string]*schema.Resource{}}
+				for i := range 1500 {
+					r := tableResource(nil)
+					r.SchemaFunc = func() map[string]*schema.Schema {
+						fields := make(tableFields, 40)
+						for i := range 40 {
+							fields[fmt.Sprint("a", i)] = tableAttr(schema.TypeInt)
+						}
+						return fields
+					}
+					provider.ResourcesMap[fmt.Sprint("test_", i)] = attach(r)
 				}
-				return err
+				strategy.Server(provider)
 			}
-			c.load.call(b, r, true)
 		})
 	}
 }

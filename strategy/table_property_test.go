@@ -243,11 +243,18 @@ func (g propGen) value(a *propAttr) propValue {
 	return a.tidy(v)
 }
 
-// tidy drops the blocks that a config cannot have, or that a set would merge.
+// tidy drops the blocks that a config cannot have, or that a set would merge or lose.
 func (a *propAttr) tidy(v propValue) propValue {
 	all := v.elems
 	v.elems = nil
 	for _, e := range all {
+		holdsSomething := func(f *propAttr) bool {
+			part := e.parts[f.name]
+			return f.scalar() || part.unknown || len(part.elems)+len(part.parts) > 0
+		}
+		if a.kind == schema.TypeSet && a.fields != nil && !slices.ContainsFunc(a.fields, holdsSomething) {
+			continue
+		}
 		if !slices.ContainsFunc(v.elems, func(kept propValue) bool {
 			return a.single || a.keyed && kept.parts["key"].text == e.parts["key"].text ||
 				a.fields != nil && a.anonymous() && a.objectCost(a.settled(kept), e) == strategy.None

@@ -55,7 +55,7 @@ func (d *Decision) addForced(forced []Force) {
 func (d *Decision) cancels(force Force, at *tree.Diff) bool {
 	switch n := at.Node; force.Cause {
 	case ByFlag:
-		return !at.ReallyChanged()
+		return !at.ReallyChanged() && !at.HasBlankBlock()
 	case ByModifier:
 		keyed := func(n *tree.Node) bool { return n.Key != nil }
 		spoken := n.Inside(keyed) || n.Has(keyed) || n.Has((*tree.Node).HasSame)

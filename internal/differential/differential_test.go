@@ -146,8 +146,16 @@ func explore(t *testing.T, tableFor func([]attribute) strategy.Table, judge verd
 // changes. If not, a table may cancel the replacement.
 func (t trial) hostMeansIt() bool {
 	return slices.ContainsFunc(t.plain.Replace, func(path string) bool {
-		return !t.oracle.sameAt(t.attributes, t.plain.Prior.Value, t.after, path)
+		name, _, _ := strings.Cut(path, ".")
+		a := t.attributes[slices.IndexFunc(t.attributes, func(a attribute) bool { return a.name == name })]
+		atEveryPlan := t.untouched(a) && t.oracle.ambiguous(a, t.after.fields[name])
+		return !atEveryPlan && !t.oracle.sameAt(t.attributes, t.plain.Prior.Value, t.after, path)
 	})
+}
+
+// untouched reports whether the config of an attribute is the one that was applied.
+func (t trial) untouched(a attribute) bool {
+	return hcl([]attribute{a}, t.before) == hcl([]attribute{a}, t.after)
 }
 
 func (t trial) mayCancel() bool {
@@ -156,11 +164,12 @@ func (t trial) mayCancel() bool {
 
 // hardToForecast reports whether one of the paths lies in the kind of attribute for
 // which the manual says that a table with no wrapper cannot be sure of the SDK's
-// answer: one with a computed part, or with a set of blocks.
+// answer: one with a computed part or a set of blocks, or a collection that a hook forces.
 func (t trial) hardToForecast(paths ...string) bool {
 	var hard func(a attribute) bool
 	hard = func(a attribute) bool {
-		return a.kind == blockSet || a.is(computed) || a.is(readOnly) || slices.ContainsFunc(a.fields, hard)
+		forcedCollection := a.is(replacesIf) && !a.scalar()
+		return forcedCollection || a.kind == blockSet || a.is(computed) || a.is(readOnly) || slices.ContainsFunc(a.fields, hard)
 	}
 	return slices.ContainsFunc(t.attributes, func(a attribute) bool {
 		return hard(a) && slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(path, a.name) })
@@ -201,7 +210,8 @@ func TestASilentTableChangesNothing(t *testing.T) {
 func ruled(attributes []attribute) attribute {
 	var byHook func(a attribute) bool
 	byHook = func(a attribute) bool {
-		return a.is(readOnly) || a.is(writeOnly) || a.is(recomputedIf) || a.is(keepsState) || a.is(setByHook) || slices.ContainsFunc(a.fields, byHook)
+		refilled := a.blocks() && a.is(computed) && a.is(replacesIf) // ForceNew puts defaults in a block that is left out
+		return refilled || a.is(readOnly) || a.is(writeOnly) || a.is(recomputedIf) || a.is(keepsState) || a.is(setByHook) || slices.ContainsFunc(a.fields, byHook)
 	}
 	return attributes[slices.IndexFunc(attributes, func(a attribute) bool { return !byHook(a) })]
 }
@@ -216,12 +226,17 @@ func TestAReplaceRuleReplacesExactlyForARealChange(t *testing.T) {
 		// SDK v2 does not store every empty block, and hides some changes in sets. What it
 		// plans nothing for must not replace, or it would at every plan.
 		unplanned := !t.host.framework && t.plain.Config.GetAttr(a.name).IsWhollyKnown() && !t.oracle.plansAChange(t.plain, a.name)
+		ambiguous := t.oracle.ambiguous(a, t.before.fields[a.name]) || t.oracle.ambiguous(a, t.after.fields[a.name])
 		switch {
 		case t.err != nil:
 			return "", t.err
-		case hcl([]attribute{a}, t.before) == hcl([]attribute{a}, t.after):
+		case !t.host.framework && (lostOnRefresh(a, t.before.fields[a.name]) || lostOnRefresh(a, t.after.fields[a.name])):
+			return "a block that the plain resource loses", t.checkWarning()
+		case !t.host.wrapped && ambiguous && !unplanned:
+			return "a limit of having no wrapper", t.checkWarning()
+		case t.untouched(a):
 			return asPlain(t) // it never replaces at every plan
-		case t.oracle.ambiguous(a, t.before.fields[a.name]) || t.oracle.ambiguous(a, t.after.fields[a.name]):
+		case ambiguous:
 			return "ambiguous", t.checkWarning()
 		case same || unplanned:
 			return asPlain(t)
@@ -239,10 +254,15 @@ func TestNoReplacementPassesACeiling(t *testing.T) {
 	}
 	explore(t, table, func(t trial) (string, error) {
 		refused := t.err != nil && strings.Contains(t.err.Error(), "would have to be replaced")
+		culprits := t.plain.Replace
+		if refused {
+			_, reasons, _ := strings.Cut(t.err.Error(), "(")
+			culprits = []string{reasons}
+		}
 		switch {
 		case refused && t.plain.Action == engine.Replace:
 			return "refused", nil
-		case !t.host.wrapped && t.hardToForecast(t.plain.Changed...) && (refused || t.tabled.Action == engine.Replace):
+		case !t.host.wrapped && t.hardToForecast(culprits...) && (refused || t.tabled.Action == engine.Replace):
 			return "a limit of having no wrapper", nil
 		case t.tabled.Action == engine.Replace:
 			return "", errors.New("a replacement passed the ceiling")

@@ -51,7 +51,7 @@ func sdkResource(attributes []attribute) *schema.Resource {
 			d.SetId("i-1")
 			// The cloud chooses every other computed scalar, and state lacks the rest.
 			for i, a := range attributes {
-				if _, set := d.GetOk(a.name); !set && i%2 == 0 && a.scalar() && (a.is(computed) || a.is(readOnly)) {
+				if d.GetRawConfig().GetAttr(a.name).IsNull() && i%2 == 0 && a.scalar() && (a.is(computed) || a.is(readOnly)) {
 					_ = d.Set(a.name, goValue(a.kind, literals[a.kind][1]))
 				}
 			}

@@ -52,6 +52,22 @@ func unstorable(fields []attribute, block value) bool {
 	})
 }
 
+// lostOnRefresh reports whether a config has a block of a set with nothing but unset
+// numbers and bools. SDK v2 stores it, and drops it at the next Read that does not set
+// it, so the plain resource adds it again at every plan.
+func lostOnRefresh(a attribute, config value) bool {
+	return slices.ContainsFunc(config.items, func(item value) bool {
+		leavesATrace := func(field attribute) bool {
+			v := item.fields[field.name]
+			return field.kind == text || field.is(withDefault) || v.literal != "" || (len(v.items) > 0 && !lostOnRefresh(field, v))
+		}
+		inField := func(field attribute) bool { return lostOnRefresh(field, item.fields[field.name]) }
+		hasScalar := slices.ContainsFunc(a.fields, attribute.scalar)
+		lost := a.kind == blockSet && hasScalar && !slices.ContainsFunc(a.fields, leavesATrace)
+		return lost || slices.ContainsFunc(a.fields, inField)
+	})
+}
+
 // ambiguous reports whether a config has a set of blocks that no state of SDK v2 can be
 // held against: with a block that is not stored, or one that leaves a field to the cloud.
 func (o oracle) ambiguous(a attribute, config value) bool {

@@ -61,7 +61,8 @@ func (f *forecast) request() decide.Request {
 		case f.prefixes[name], mayBeOverlooked:
 			changed[name] = f.value(n, name, n.In(old), n.In(plan))
 		}
-		forcedInDiff := calls[name] > 0 && f.prefixes[name]
+		leftToCloud := n.Computed && tree.Empty(n.In(plan))
+		forcedInDiff := calls[name] > 0 && f.prefixes[name] && !leftToCloud
 		forcedWhenSet := setNew && (calls[name] > 1 || n.ForceNew) && !changed[name].RawEquals(n.In(old))
 		if forcedInDiff || forcedWhenSet {
 			forced = append(forced, decide.Force{Location: cty.GetAttrPath(name)})
@@ -89,9 +90,10 @@ func (f *forecast) flagged() []decide.Force {
 	var forced []decide.Force
 	for _, key := range slices.Sorted(maps.Keys(f.keys)) {
 		top, _, _ := strings.Cut(key, ".")
-		var flag bool
+		var flag, inSet bool
 		if n := nodeAt(f.Root, key); n != nil {
 			flag = f.of[n.Attribute()].ForceNew
+			inSet = n.IsSet() || n.Inside((*tree.Node).IsSet)
 		} else if late := f.resource.SchemaMap()[top]; late != nil {
 			flag = late.ForceNew
 		}
@@ -99,7 +101,7 @@ func (f *forecast) flagged() []decide.Force {
 			continue
 		}
 		// Where a set changes, the diff also has the keys of its other blocks.
-		if changes, err := guard.Value(func() bool { return f.keyChanges(key) }); changes || err != nil {
+		if changes, err := guard.Value(func() bool { return !inSet || f.keyChanges(key) }); changes || err != nil {
 			forced = append(forced, decide.Force{Location: locationOf(f.Root, key)})
 		}
 	}

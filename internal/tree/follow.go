@@ -2,6 +2,7 @@ package tree
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -35,7 +36,7 @@ func (d *Diff) Child(part string) *Diff {
 	if field := n.lookUp(part, false); field != nil {
 		return d.Field(field)
 	}
-	if n.Elem == nil {
+	if !n.mayHaveElement(part) {
 		missing := d.below(notInSchema, notInSchema.Null(), notInSchema.Null())
 		missing.Missing = true
 		return missing
@@ -47,6 +48,16 @@ func (d *Diff) Child(part string) *Diff {
 		return element
 	}
 	return d.below(n.Elem, n.Elem.Null(), n.Elem.Null())
+}
+
+// mayHaveElement reports whether part can name an element of n, or a field of one.
+func (n *Node) mayHaveElement(part string) bool {
+	if n.Elem == nil {
+		return false
+	}
+	_, err := strconv.Atoi(part)
+	byPosition := part == "*" || err == nil
+	return byPosition || n.Kind == Map || n.Key != nil || n.Elem.starts(part)
 }
 
 // elementAt returns the element with this key, or nil.

@@ -50,20 +50,31 @@ func (d *Diff) pair() []*Diff {
 }
 
 // stored returns the elements of v that state can hold. One that it cannot would be
-// added again by every plan.
+// added again by every plan. A blank block counts only where state does have one.
 func (d *Diff) stored(v cty.Value) []cty.Value {
 	n, host := d.Node, d.comparison.host
 	elements := Values(v)
 	if !n.IsSet() || !n.HoldsBlocks() {
 		return elements
 	}
-	if host.DropsBlankBlocks {
+	if host.DropsBlankBlocks && !slices.ContainsFunc(Values(d.Old), n.Elem.blank) {
 		elements = slices.DeleteFunc(elements, n.Elem.blank)
 	}
 	if host.NullIsZero {
 		elements = n.Elem.withoutTwins(elements)
 	}
 	return elements
+}
+
+// HasBlankBlock reports whether a set at or below d is planned with a block that its
+// pairing leaves out, because state may not keep it.
+func (d *Diff) HasBlankBlock() bool {
+	n := d.Node
+	if n.IsSet() && n.HoldsBlocks() && slices.ContainsFunc(Values(d.New), n.Elem.blank) {
+		return d.comparison.host.DropsBlankBlocks
+	}
+	inField := func(field *Node) bool { return d.Field(field).HasBlankBlock() }
+	return slices.ContainsFunc(n.Fields, inField) || (n.HoldsBlocks() && slices.ContainsFunc(d.Elements(), (*Diff).HasBlankBlock))
 }
 
 // pairsByIdentity reports whether position says nothing about the elements. The
