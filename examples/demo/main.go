@@ -16,6 +16,8 @@ import (
 	"log"
 	"os"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -31,11 +33,11 @@ func demo(ctx context.Context, w io.Writer, scenarios []scenario) error {
 	fmt.Fprintln(w, "Five classic provider bugs, run through the real plugin SDK and cloud clients on fake clouds.")
 	wrong := 0
 	for _, s := range scenarios {
-		usual, err := s.run(ctx, s.usual, nil)
+		usual, err := s.run(ctx, s.usual, (*schema.Provider).GRPCProvider)
 		if err != nil {
 			return fmt.Errorf("%s, the usual way: %w", s.title, err)
 		}
-		ours, err := s.run(ctx, s.ours, strategy.Wrap)
+		ours, err := s.run(ctx, s.ours, strategy.Server)
 		if err != nil {
 			return fmt.Errorf("%s, with inplace: %w", s.title, err)
 		}

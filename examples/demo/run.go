@@ -30,13 +30,15 @@ func (o outcome) done(a engine.Action) bool {
 
 // run plays the scenario on clouds of its own. An error of the second apply is
 // part of the outcome.
-func (s scenario) run(ctx context.Context, r *schema.Resource, wrap func(tfprotov5.ProviderServer) tfprotov5.ProviderServer) (outcome, error) {
+func (s scenario) run(ctx context.Context, r *schema.Resource, serve func(*schema.Provider) tfprotov5.ProviderServer) (outcome, error) {
 	ctx = clock.With(ctx, new(clock.Virtual)) // the library's waits take no time
 	c, err := newClouds(ctx, s.gce)
 	if err != nil {
 		return outcome{}, err
 	}
-	resource, err := engine.ForResource(ctx, r, c, wrap)
+	provider := &schema.Provider{ResourcesMap: map[string]*schema.Resource{engine.TypeName: r}}
+	provider.SetMeta(c)
+	resource, err := engine.New(ctx, serve(provider), engine.TypeName, "")
 	if err != nil {
 		return outcome{}, err
 	}

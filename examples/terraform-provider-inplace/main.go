@@ -23,5 +23,5 @@ func main() {
 }
 
 func server() tfprotov5.ProviderServer {
-	return strategy.Wrap(provider.New().GRPCProvider())
+	return strategy.Server(provider.New())
 }

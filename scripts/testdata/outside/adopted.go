@@ -11,5 +11,5 @@ import (
 func server(p *schema.Provider, r *schema.Resource) tfprotov5.ProviderServer {
 	r.Schema["policy"].DiffSuppressFunc = diffsuppress.JSON().Suppress
 	strategy.Table{Default: strategy.Live, Rules: []strategy.Rule{strategy.On("size").Stop("resizing")}}.MustAttach(r)
-	return strategy.Wrap(p.GRPCProvider())
+	return strategy.Server(p)
 }

@@ -44,7 +44,9 @@ func setUp(t *testing.T, m meta) (*gcetest.Cloud, *engine.Resource) {
 	var err error
 	m.service, err = compute.NewService(t.Context(), option.WithHTTPClient(&http.Client{Transport: cloud.Transport()}))
 	require.NoError(t, err)
-	r, err := engine.ForResource(t.Context(), gceinstance.Resource(), m, strategy.Wrap)
+	p := &schema.Provider{ResourcesMap: map[string]*schema.Resource{engine.TypeName: gceinstance.Resource()}}
+	p.SetMeta(m)
+	r, err := engine.New(t.Context(), strategy.Server(p), engine.TypeName, "")
 	require.NoError(t, err)
 	return cloud, r
 }
