@@ -79,13 +79,13 @@ func ExampleServer() {
 
 // The provider starts although its table has a mistake. Check finds it.
 func ExampleTable_AttachLazily() {
-	table := strategy.Table{Default: strategy.Live, Rules: []strategy.Rule{strategy.On("clas").Replace("it is fixed")}}
+	table := strategy.Table{Default: strategy.Live, Rules: []strategy.Rule{strategy.On("klass").Replace("it is fixed")}}
 	provider := &schema.Provider{ResourcesMap: map[string]*schema.Resource{
 		"cloud_bucket": table.AttachLazily(resourceBucket()),
 	}}
 
 	fmt.Println(strategy.Check(provider))
-	// Output: cloud_bucket: rule on clas: no attribute "clas"; did you mean "class"?
+	// Output: cloud_bucket: rule on klass: no attribute "klass"; did you mean "class"?
 }
 
 func ExampleCheck() {
