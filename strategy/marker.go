@@ -3,8 +3,9 @@ package strategy
 import "context"
 
 // MarkerKey is the tag or label that records an unfinished update. It is written
-// before the machine is stopped and removed once it is back, so that after a
-// hard kill the next plan knows that it was not the user who stopped it.
+// before the machine is stopped, so that after a hard kill the next plan knows that
+// it was not the user who stopped it. It is removed after the last step, or once
+// recovery has restored the power state.
 //
 // Its value is "v1-" and the power state to return to: "v1-running". Read should
 // move it from the user's tags to the [Table].Recovery attribute.
