@@ -82,7 +82,8 @@ func (t Table) Override(rules ...Rule) Table {
 
 // WherePresent returns t for export to authors whose schemas have only some of
 // its attributes: whatever t now says about a missing attribute is dropped, and
-// its conditions read one as null. What is added later is checked as usual.
+// its conditions read one as null. The paths of rules that are added later are
+// checked as usual, but their conditions and steps also read what is missing as null.
 func (t Table) WherePresent() Table {
 	t.Rules = slices.Clone(t.Rules)
 	for i := range t.Rules {

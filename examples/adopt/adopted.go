@@ -34,7 +34,16 @@ type server struct {
 
 func (s server) Power(ctx context.Context) (strategy.Power, error) {
 	got, err := s.client.Get(ctx, s.id)
-	return map[string]strategy.Power{"on": strategy.Running, "off": strategy.Stopped, "busy": strategy.Changing}[got.Status], err
+	if err != nil {
+		return "", err
+	}
+	switch got.Status {
+	case "on":
+		return strategy.Running, nil
+	case "off":
+		return strategy.Stopped, nil
+	}
+	return strategy.Changing, nil
 }
 
 func (s server) SetPower(ctx context.Context, to strategy.Power) error {
