@@ -107,6 +107,14 @@ func foreignResources() []foreignResource {
 			before: `x {}; x { m = {a = "1"} }`, after: `x {}; x { m = {a = "1"} }`, want: engine.NoOp,
 		},
 		{
+			why: "a block with a rule is stored without its StateFunc",
+			fields: tableFields{"x": tableBlocks(schema.TypeList, tableFields{
+				"v": lowerCased, "inner": tableBlocks(schema.TypeList, tableFields{"s": tableStrings(schema.TypeSet)}),
+			})},
+			rules:  []strategy.Rule{strategy.On("x").Replace("fixed")},
+			before: `x { v = "A"; inner { s = ["A", "c"] } }`, after: `x { v = "A"; inner { s = ["A", "c"] } }`, want: engine.Update,
+		},
+		{
 			why: "a hook forces what a StateFunc hides", fields: tableFields{"x": lowerCased}, hook: forceOnChange,
 			before: live + `x = "a"`, after: live + `x = "A"`, want: engine.NoOp,
 		},

@@ -104,6 +104,7 @@ func (t Table) WherePresent() Table {
 func (t Table) spec() decide.Spec {
 	spec := decide.Spec{
 		Default:  decide.Action(t.Default),
+		Rules:    make([]decide.Rule, 0, len(t.Rules)),
 		Names:    t.Names,
 		Power:    t.Power.spec(),
 		Recovery: t.Recovery,

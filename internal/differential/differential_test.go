@@ -119,13 +119,6 @@ func explore(t *testing.T, tableFor func([]attribute) strategy.Table, judge verd
 					if errors.Is(err, errSkipped) {
 						continue
 					}
-					if err != nil && os.Getenv("ALL") != "" {
-						c = shrink(c, fails)
-						if seen["bad"]++; seen["bad"] < 4 {
-							t.Errorf("seed %d: %v\n%v", seed, tryAlone(c), c)
-						}
-						continue
-					}
 					if err != nil {
 						c = shrink(c, fails)
 						t.Fatalf("seed %d: %v\n%v", seed, tryAlone(c), c)
@@ -210,8 +203,8 @@ func TestASilentTableChangesNothing(t *testing.T) {
 func ruled(attributes []attribute) attribute {
 	var byHook func(a attribute) bool
 	byHook = func(a attribute) bool {
-		refilled := a.blocks() && a.is(computed) && a.is(replacesIf) // ForceNew puts defaults in a block that is left out
-		return refilled || a.is(readOnly) || a.is(writeOnly) || a.is(recomputedIf) || a.is(keepsState) || a.is(setByHook) || slices.ContainsFunc(a.fields, byHook)
+		rediffed := !a.scalar() && a.is(computed) && a.is(replacesIf) // ForceNew alters the SDK's plan for it
+		return rediffed || a.is(readOnly) || a.is(writeOnly) || a.is(recomputedIf) || a.is(keepsState) || a.is(setByHook) || slices.ContainsFunc(a.fields, byHook)
 	}
 	return attributes[slices.IndexFunc(attributes, func(a attribute) bool { return !byHook(a) })]
 }

@@ -37,6 +37,14 @@ func (s Schema) asStored(n *tree.Node, v cty.Value) cty.Value {
 	return v
 }
 
+// storedRaw reports whether state has a field of a block just as it is configured,
+// although it has a StateFunc. The SDK skips that function when it stores some
+// blocks, and then plans the difference at every run.
+func (s Schema) storedRaw(n *tree.Node, old, config cty.Value) bool {
+	inBlock := n.Kind == tree.Scalar && !n.IsElement() && n != n.Top()
+	return inBlock && s.of[n].StateFunc != nil && tree.Present(old) && old.RawEquals(config)
+}
+
 // withoutRawTwins returns a value of n from state without the blocks that the SDK
 // leaves in a set beside their twins, as they were before a StateFunc. No config can
 // have both, so such a block would be removed by every plan.

@@ -135,7 +135,7 @@ func (f *forecast) valueSet(n *tree.Node) cty.Value {
 
 // value returns what will be planned for n, whose flat key is key.
 func (f *forecast) value(n *tree.Node, key string, old, plan cty.Value) cty.Value {
-	if n.WriteOnly {
+	if n.WriteOnly || f.storedRaw(n, old, plan) {
 		return old
 	}
 	// The SDK compares no elements of an attribute that has an unknown one.

@@ -21,9 +21,11 @@ type refinement struct {
 func (r *refinement) resource(old, planned, config cty.Value, customized map[string]int) cty.Value {
 	var values map[string]cty.Value
 	for _, n := range r.Root.Fields {
-		unchanged := n.In(config).IsWhollyKnown() && n.In(planned).RawEquals(n.In(old))
 		wasSet := n.Computed && customized[n.Name] > 0
-		if unchanged || wasSet || !r.Table.SpeaksOf(n) {
+		if wasSet || !r.Table.SpeaksOf(n) {
+			continue
+		}
+		if n.In(planned).RawEquals(n.In(old)) && n.In(config).IsWhollyKnown() {
 			continue
 		}
 		if values == nil {
@@ -60,6 +62,8 @@ func (r *refinement) value(n *tree.Node, path cty.Path, old, planned, config cty
 		return r.unknown(n, path, old, planned, config)
 	case !planned.IsKnown():
 		return planned // a CustomizeDiff has made it so
+	case r.storedRaw(n, old, config):
+		return old
 	case n.IsSet() && n.HoldsBlocks() && !tree.SameButForZero(planned, old):
 		return r.asStored(n, config)
 	case n.Kind == tree.Map && config.IsNull() && tree.Empty(planned) && r.rewrites(n):

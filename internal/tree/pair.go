@@ -50,14 +50,15 @@ func (d *Diff) pair() []*Diff {
 }
 
 // stored returns the elements of v that state can hold. One that it cannot would be
-// added again by every plan. A blank block counts only where state does have one.
+// added again by every plan. A blank block counts only when it is removed.
 func (d *Diff) stored(v cty.Value) []cty.Value {
 	n, host := d.Node, d.comparison.host
 	elements := Values(v)
 	if !n.IsSet() || !n.HoldsBlocks() {
 		return elements
 	}
-	if host.DropsBlankBlocks && !slices.ContainsFunc(Values(d.Old), n.Elem.blank) {
+	mayDrop := host.DropsBlankBlocks && slices.ContainsFunc(elements, n.Elem.blank)
+	if mayDrop && slices.ContainsFunc(Values(d.New), n.Elem.blank) {
 		elements = slices.DeleteFunc(elements, n.Elem.blank)
 	}
 	if host.NullIsZero {

@@ -2,6 +2,9 @@ package tree
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/go-cty/cty/convert"
@@ -38,16 +41,33 @@ func Zero(v cty.Value) bool {
 }
 
 // SameButForZero reports whether a and b are the same if null is taken for zero.
-func SameButForZero(a, b cty.Value) bool {
-	nullForZero := func(_ cty.Path, v cty.Value) (cty.Value, error) {
-		if Zero(v) {
-			return cty.NullVal(v.Type()), nil
-		}
-		return v, nil
+func SameButForZero(a, b cty.Value) bool { return outline(a) == outline(b) }
+
+// outline spells v so that null and zero read alike. It walks a set only once,
+// because go-cty sorts one for every walk.
+func outline(v cty.Value) string {
+	switch {
+	case !v.IsKnown():
+		return "?"
+	case Zero(v):
+		return ""
+	case v.Type().IsPrimitiveType():
+		return strconv.Quote(Text(v))
 	}
-	a, _ = cty.Transform(a, nullForZero) // the function never fails
-	b, _ = cty.Transform(b, nullForZero)
-	return a.RawEquals(b)
+	var parts []string
+	named := v.Type().IsObjectType() || v.Type().IsMapType()
+	for it := v.ElementIterator(); it.Next(); {
+		key, part := it.Element()
+		if named {
+			parts = append(parts, strconv.Quote(key.AsString()))
+		}
+		parts = append(parts, outline(part))
+	}
+	if v.Type().IsSetType() {
+		slices.Sort(parts)
+		parts = slices.Compact(parts)
+	}
+	return "[" + strings.Join(parts, ",") + "]"
 }
 
 // Text spells a string, number or bool as a config does. Null and unknown are "".

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -102,17 +101,4 @@ func walk(v tftypes.Value, block path.Path, name string) (tftypes.Value, bool) {
 		return v, true
 	}
 	return tftypes.NewValue(tftypes.String, nil), false
-}
-
-// RestoreComputed plans no change if all that is left of one, after [Equivalent],
-// is computed attributes turned unknown. Call it first in ModifyPlan.
-// [WithTable] and [WithPlanner] do so themselves.
-func RestoreComputed(req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	if req.State.Raw.IsNull() || resp.Plan.Raw.IsNull() {
-		return
-	}
-	r, err := request(req.State.Raw, resp.Plan.Raw, req.Config.Raw)
-	if !failed(&resp.Diagnostics, err) && onlyRespelled(r.Input) {
-		resp.Plan.Raw = req.State.Raw
-	}
 }
