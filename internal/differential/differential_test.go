@@ -72,8 +72,8 @@ func (r rig) try(c change, judge verdict) (string, error) {
 	t.tabled, t.err = r.tabled.Plan(ctx, t.plain.Prior, t.plain.Config)
 	outcome, err := judge(t)
 	if err != nil {
-		err = fmt.Errorf("%w\nplain: %s %v\nwith the table: %s %v %v %v\nstate: %#v\nplanned: %#v",
-			err, t.plain.Action, t.plain.Replace, t.tabled.Action, t.tabled.Replace, t.tabled.Diagnostics.Warnings(), t.err, t.plain.Prior.Value, t.plain.Planned)
+		err = fmt.Errorf("%w\nplain: %s %v\nwith the table: %s %v %v %s\nstate: %#v\nplanned: %#v",
+			err, t.plain.Action, t.plain.Replace, t.tabled.Action, t.tabled.Replace, t.tabled.Diagnostics.Warnings(), fmt.Sprint(t.err), t.plain.Prior.Value, t.plain.Planned)
 	}
 	return outcome, err
 }
