@@ -341,6 +341,24 @@ func TestAResourceWithNoUpdateTakesASilentTable(t *testing.T) {
 	require.ErrorContains(t, tableOf(strategy.On("nic.*.name").Live()).Attach(r), "the resource has no Update")
 }
 
+func TestAComputedArgumentNeedsNeitherFlagNorUpdate(t *testing.T) {
+	resource := func() *schema.Resource {
+		r := tableResource(tableFields{
+			"name":  tableFlagged(tableString()),
+			"mount": {Type: schema.TypeBool, Optional: true, Computed: true},
+		})
+		r.UpdateContext = nil
+		return r
+	}
+	r := resource()
+	require.NoError(t, tableOf().Attach(r))
+	require.NoError(t, r.InternalValidate(nil, true))
+	require.Nil(t, r.UpdateContext, "an update must fail as it did, and not be saved with no call")
+	require.ErrorContains(t, tableOf(strategy.On("mount").Live()).Attach(resource()), "the resource has no Update")
+	newTableRig(t, strategy.Table{Default: strategy.Replace}, resource(), nil).check(t,
+		tableRow{"a table can replace for it", `mount = false`, `mount = true`, strategy.Replace, "mount"})
+}
+
 func TestServerFindsATableWhoseHookWasOverwritten(t *testing.T) {
 	r := tableOf(strategy.On("size").Stop("it is resized")).MustAttach(tableServer())
 	r.CustomizeDiff = func(context.Context, *schema.ResourceDiff, any) error { return nil }

@@ -141,9 +141,16 @@ func (t trial) hostMeansIt() bool {
 	return slices.ContainsFunc(t.plain.Replace, func(path string) bool {
 		name, _, _ := strings.Cut(path, ".")
 		a := t.attributes[slices.IndexFunc(t.attributes, func(a attribute) bool { return a.name == name })]
-		atEveryPlan := t.untouched(a) && t.oracle.ambiguous(a, t.after.fields[name])
-		return !atEveryPlan && !t.oracle.sameAt(t.attributes, t.plain.Prior.Value, t.after, path)
+		// SDK v2 garbles some sets of blocks, and then replaces for a config that is already
+		// applied, or for a value that comes out as it was.
+		asItWas := t.untouched(a) || t.plain.Planned.GetAttr(name).RawEquals(t.plain.Prior.Value.GetAttr(name))
+		garbled := !t.host.framework && hasSetOfBlocks(a) && asItWas
+		return !garbled && !t.oracle.sameAt(t.attributes, t.plain.Prior.Value, t.after, path)
 	})
+}
+
+func hasSetOfBlocks(a attribute) bool {
+	return a.kind == blockSet || slices.ContainsFunc(a.fields, hasSetOfBlocks)
 }
 
 // untouched reports whether the config of an attribute is the one that was applied.

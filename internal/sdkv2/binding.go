@@ -22,7 +22,7 @@ type binding struct {
 	// attributes is the binding's own copy of the schema, as the SDK is to use it.
 	attributes map[string]*schema.Schema
 	// needsStandIn says that the SDK will insist on an Update, which the resource
-	// lacks: it does unless every attribute has a flag.
+	// lacks: it does unless every attribute has a flag or is computed.
 	needsStandIn bool
 }
 
@@ -44,7 +44,8 @@ func (s spec) bindTo(r *schema.Resource, attributes map[string]*schema.Schema) (
 	b.Table, mistakes = decide.Bind(s.table, b.Schema.Schema, decide.Marks{})
 	hasUpdate := s.ownUpdate != nil || s.planner != nil
 	b.needsStandIn = !hasUpdate && !s.lazy && slices.ContainsFunc(b.Root.Fields, func(n *tree.Node) bool {
-		return !n.ReadOnly && (!n.Flagged() || n.Has(decide.TakesOverFlag))
+		exempt := n.Flagged() || n.Computed
+		return !n.ReadOnly && (!exempt || n.Has(decide.TakesOverFlag))
 	})
 	if s.planner != nil {
 		b.bindPlanner(s, mistakes)
