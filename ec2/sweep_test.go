@@ -98,7 +98,7 @@ func TestRemovingAnUndoFailsTheSweep(t *testing.T) {
 	t.Parallel()
 	p := ec2instance.Planner()
 	p.Steps[slices.IndexFunc(p.Steps, func(s strategy.Step[*ec2.Instance]) bool { return s.Name == "set instance type" })].Undo = nil
-	s := sweepOf("", typed("m5.xlarge"), strategy.Running, 12)
+	s := sweepOf("", typed("m5.xlarge"), strategy.Running, 0) // a sample may miss the fault
 	s.Resource = p.MustAttach(ec2instance.Base())
 
 	r, done := &recorder{TB: t}, make(chan struct{})

@@ -153,6 +153,10 @@ func hasSetOfBlocks(a attribute) bool {
 	return a.kind == blockSet || slices.ContainsFunc(a.fields, hasSetOfBlocks)
 }
 
+func hasDefault(a attribute) bool {
+	return a.is(withDefault) || slices.ContainsFunc(a.fields, hasDefault)
+}
+
 // untouched reports whether the config of an attribute is the one that was applied.
 func (t trial) untouched(a attribute) bool {
 	return hcl([]attribute{a}, t.before) == hcl([]attribute{a}, t.after)
@@ -232,6 +236,8 @@ func TestAReplaceRuleReplacesExactlyForARealChange(t *testing.T) {
 			return "", t.err
 		case !t.host.framework && (lostOnRefresh(a, t.before.fields[a.name]) || lostOnRefresh(a, t.after.fields[a.name])):
 			return "a block that the plain resource loses", t.checkWarning()
+		case t.host.framework && t.untouched(a) && hasSetOfBlocks(a) && t.oracle.plansAChange(t.plain, a.name) && hasDefault(a):
+			return "a set that the plain resource garbles with its defaults", t.checkWarning()
 		case !t.host.wrapped && ambiguous && !unplanned:
 			return "a limit of having no wrapper", t.checkWarning()
 		case t.untouched(a):

@@ -70,10 +70,11 @@ func (d *Diff) elementAtLocation(key cty.Value) *Diff {
 }
 
 // ReallyChanged reports whether d differs in meaning, or came or went with an
-// element that holds it.
+// element or a block that holds it.
 func (d *Diff) ReallyChanged() bool {
 	for outer := d.Parent; outer != nil; outer = outer.Parent {
-		if outer.Node.IsElement() && outer.cameOrWent() {
+		holdsFields := outer.Node.IsElement() || outer.Node.Kind == Object
+		if holdsFields && outer.cameOrWent() {
 			return true
 		}
 	}

@@ -79,6 +79,11 @@ func foreignResources() []foreignResource {
 	fold := []strategy.Rule{strategy.Same("name", diffsuppress.CaseInsensitive())}
 	keyed := []strategy.Rule{strategy.Key("disk", "name")}
 	return []foreignResource{
+		{
+			why:    "an added single block leaves out a computed flag",
+			blocks: map[string]schema.Block{"boot": schema.SingleNestedBlock{Attributes: attributes{"zone": text(true, always)}}},
+			after:  `boot {}`, want: engine.Replace, says: "boot.zone",
+		},
 		{why: "a condition that claims to be a flag lets growth pass", attributes: gb, before: `gb = 10`, after: `gb = 20`, want: engine.Update},
 		{why: "and takes a Live rule", attributes: gb, rules: []strategy.Rule{strategy.On("gb").Live()}, before: `gb = 20`, after: `gb = 10`, want: engine.Replace, says: "gb: the provider requires it"},
 		{why: "and is held by the ceiling", attributes: gb, before: `gb = 20`, after: live + `gb = 10`, says: "would have to be replaced"},
