@@ -23,11 +23,13 @@ var (
 	// SDK v2 cannot tell a zero in state from no value, and nor can WasSet.
 	WasSet = onValue("it was already set", (*tree.Diff).WasSet, func(*tree.Diff) bool { return true })
 
-	// Shrinks holds when a number gets smaller. Null is not a number.
-	Shrinks = only(decide.ANumber, onValue("it shrinks", hadValue, func(d *tree.Diff) bool { return less(d.New, d.Old) }))
+	// Shrinks holds when a number gets smaller. Null is not a number. The number may
+	// be held in a string; a new value that is then neither a number nor empty fails
+	// the plan.
+	Shrinks = only(decide.ANumber, onNumbers("it shrinks", cty.Value.GreaterThan))
 
-	// Grows holds when a number gets larger. Null is not a number.
-	Grows = only(decide.ANumber, onValue("it grows", hadValue, func(d *tree.Diff) bool { return less(d.Old, d.New) }))
+	// Grows holds when a number gets larger. It reads numbers as [Shrinks] does.
+	Grows = only(decide.ANumber, onNumbers("it grows", cty.Value.LessThan))
 
 	// TurnsOff holds when a bool that was true becomes false or null.
 	TurnsOff = only(decide.ABool, onValue("it is turned off", wasOn, func(d *tree.Diff) bool { return !As[bool](d.New) }))
@@ -104,6 +106,24 @@ func onValue(text string, before, after func(*tree.Diff) bool) Condition {
 	})
 }
 
+// onNumbers makes a condition that compares the old number with the new one.
+func onNumbers(text string, compare func(old, new cty.Value) cty.Value) Condition {
+	return Condition{decide.Condition{Text: text, Test: func(_ context.Context, c decide.Change) (decide.Truth, error) {
+		old, wasNumber := tree.Number(c.Old)
+		switch {
+		case !wasNumber || tree.Empty(c.New):
+			return decide.No, nil
+		case decide.Awaited(c.Diff):
+			return decide.Undecided, nil
+		}
+		new, isNumber := tree.Number(c.New)
+		if !isNumber {
+			return decide.No, fmt.Errorf("the new value must be a number, to tell whether %s", text)
+		}
+		return decide.TruthOf(compare(old, new).True()), nil
+	}}}
+}
+
 // only makes it a mistake to use c on another sort of attribute.
 func only(sort decide.Sort, c Condition) Condition {
 	c.inner.Check = func(n *tree.Node) error {
@@ -115,11 +135,8 @@ func only(sort decide.Sort, c Condition) Condition {
 	return c
 }
 
-func hadValue(d *tree.Diff) bool { return !d.Old.IsNull() }
-func wasOn(d *tree.Diff) bool    { return As[bool](d.Old) }
-func wasOff(d *tree.Diff) bool   { return !wasOn(d) }
-
-func less(a, b cty.Value) bool { return !a.IsNull() && !b.IsNull() && a.LessThan(b).True() }
+func wasOn(d *tree.Diff) bool  { return As[bool](d.Old) }
+func wasOff(d *tree.Diff) bool { return !wasOn(d) }
 
 func becomesOneOf(d *tree.Diff, values []string) bool {
 	return slices.ContainsFunc(values, func(value string) bool { return d.Spells(d.New, value) })

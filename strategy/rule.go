@@ -92,6 +92,15 @@ func Same(path string, c diffsuppress.Comparer) Rule {
 	return Rule{spec}
 }
 
+// Warn makes a Live rule show text in the plan, for a change that needs no stop but
+// is not harmless: "the cluster fails over, which drops its connections". No ceiling
+// refuses it. The text is as a reason is for [Match.Stop].
+func (r Rule) Warn(text string) Rule {
+	r.spec.Reason = text
+	r.spec.Warns = true
+	return r
+}
+
 // To makes a Stop rule need one of the table's DeeperStops.
 func (r Rule) To(p Power) Rule {
 	r.spec.Depth = decide.Power(p)

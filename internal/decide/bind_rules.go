@@ -19,6 +19,9 @@ func (b *binder) bindRules() {
 	for _, rule := range b.spec.Rules {
 		what := "rule on " + rule.Path
 		rule = b.withCountOfMap(b.withPlaceholders(what, rule))
+		if rule.Warns && rule.Action != Live {
+			b.Addf("%s: Warn needs a Live rule; a costlier one shows its own reason", what)
+		}
 		pricing := rule.Depth != "" || rule.Recomputes != nil || rule.EvenIfUnknown
 		for _, pattern := range b.resolve(what, rule.Imported, rule.Path) {
 			switch {
@@ -199,7 +202,8 @@ func (b *binder) checkCostRule(what string, rule Rule, n *tree.Node) {
 	if strings.HasSuffix(rule.Path, ".%") {
 		b.Doubts = append(b.Doubts, what+`: with a condition, % is a key like any other; write "*" for every entry`)
 	}
-	if rule.Action >= Stop && strings.TrimSpace(rule.Reason) == "" {
+	shown := rule.Action >= Stop || rule.Warns
+	if shown && strings.TrimSpace(rule.Reason) == "" {
 		b.Addf("%s: give the user a reason", what)
 	}
 	quotes := strings.Contains(rule.Reason, "{old}") || strings.Contains(rule.Reason, "{new}")

@@ -17,6 +17,9 @@ type Request struct {
 	HostRanFlags bool
 	// Forced lists where the host itself replaces the resource.
 	Forced []Force
+	// IgnoresAll says that the resource has "ignore_changes = all", and that
+	// Terraform will therefore drop whatever the host plans.
+	IgnoresAll bool
 }
 
 // Decide prices an update. If a rule or a ceiling refuses it, the error is a
@@ -24,6 +27,7 @@ type Request struct {
 func (t *Table) Decide(ctx context.Context, req Request) (*Decision, error) {
 	scope := &Scope{ID: req.ID, Meta: req.Meta, answers: map[any]any{}}
 	d := &Decision{Table: t, prices: t, Resource: Change{t.Compare(req.Input), scope, t.imported}}
+	d.Power.Frozen = req.IgnoresAll
 	if req.HostRanFlags {
 		d.prices = t.observing
 	}

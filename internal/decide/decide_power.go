@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-cty/cty"
 
 	"github.com/inplace/inplace/internal/tree"
 )
@@ -19,12 +23,12 @@ func (d *Decision) decidePower(ctx context.Context) error {
 	if power.Resume != "" {
 		d.Action = max(d.Action, Live)
 		d.recompute(tree.Pattern{Node: t.Recovery})
+		d.priceResume()
 	}
 	deepest := t.States.Deepest(power.Need, power.Wanted)
 	goesDown := t.States.Down(deepest)
 	power.Stops = goesDown && t.States.Deeper(deepest, power.Found)
-	final := cmp.Or(power.Wanted, power.Resume, power.Found)
-	mayEndElsewhere := wantedUnknown || final != power.Found || power.Resume != ""
+	mayEndElsewhere := wantedUnknown || power.Final() != power.Found || power.Resume != ""
 	if t.Actual != nil && mayEndElsewhere {
 		d.recompute(tree.Pattern{Node: t.Actual})
 	}
@@ -61,6 +65,26 @@ func (d *Decision) decidePower(ctx context.Context) error {
 	return nil
 }
 
+// priceResume makes a marker that takes the machine down cost what a Stop rule does,
+// so that warnings and ceilings cover it.
+func (d *Decision) priceResume() {
+	t, power := d.Table, &d.Power
+	if power.Wanted != "" || power.Frozen {
+		return
+	}
+	if t.States.Down(power.Resume) {
+		power.Need = t.States.Deepest(power.Need, power.Resume)
+		power.Sure = true
+	}
+	if !t.States.Deeper(power.Resume, power.Found) {
+		return
+	}
+	power.Sure = true
+	d.Action = Stop
+	text := fmt.Sprintf("an interrupted update was to leave it %s; to leave it %s, remove its %s marker", power.Resume, power.Found, MarkerKey)
+	d.Reasons = slices.Insert(d.Reasons, 0, Reason{Path: t.Recovery.Path, Action: Stop, Text: text, Location: cty.GetAttrPath(t.Recovery.Name)})
+}
+
 // readPower reads the power state and the marker from their attributes. It
 // reports whether the config asks for a state that is not known yet.
 func (d *Decision) readPower() (wantedUnknown bool, err error) {
@@ -71,7 +95,7 @@ func (d *Decision) readPower() (wantedUnknown bool, err error) {
 		power.Found = cmp.Or(t.States.parse(actual, t.powerValues), Running)
 	}
 	if t.Recovery != nil {
-		power.Marker = tree.Text(d.Resource.Field(t.Recovery).Old)
+		power.Marker = strings.TrimSpace(tree.Text(d.Resource.Field(t.Recovery).Old))
 		power.Resume, _ = t.States.ParseMarker(power.Marker) // the warning tells of one that cannot be read
 	}
 	if t.Desired == nil {

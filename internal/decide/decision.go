@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -25,12 +26,25 @@ type Decision struct {
 	// Replacing lists the paths for which Terraform is to replace the resource.
 	Replacing []cty.Path
 	Power     PowerDecision
-	// Steps is what the warning lists as the steps. A planner fills it in.
-	Steps []string
+	// Outline is what the warning says of the steps. A planner fills it in.
+	Outline Outline
 
 	prices      *Table // Table, with or without its flags
 	said        map[statement]bool
 	recomputing []string // the patterns that Recomputed came from
+}
+
+// An Outline is what a planner will do, as far as the user is told.
+type Outline struct {
+	Steps []string
+	// Restarts says that the downtime comes from steps that interrupt the machine
+	// by themselves, and not from a stop.
+	Restarts bool
+	// Irreversible lists the steps that cannot be undone.
+	Irreversible []string
+	// Permanent says that the author has called one of these changes irreversible,
+	// which is worth a warning of its own. A step may also just lack an Undo.
+	Permanent bool
 }
 
 // A statement is what a user sees of a reason.
@@ -75,6 +89,8 @@ type PowerDecision struct {
 
 	Marker string // as the last refresh saw it
 	Resume Power  // what Marker says to return to, or ""
+	// Frozen says that Terraform will drop the update which finishes Marker's work.
+	Frozen bool
 
 	Stops  bool     // the update takes the machine deeper than Found
 	Losses []string // what a stop costs besides uptime
@@ -82,6 +98,9 @@ type PowerDecision struct {
 	// running at the time of the apply.
 	Forbidden *Refusal
 }
+
+// Final returns the state that the plan leaves the machine in.
+func (p PowerDecision) Final() Power { return cmp.Or(p.Wanted, p.Resume, p.Found) }
 
 // Subject names the resource in messages.
 func (d *Decision) Subject() string {

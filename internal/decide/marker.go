@@ -15,12 +15,16 @@ const markerVersion = "v1-"
 var errUnreadableMarker = errors.New("the " + MarkerKey + " marker was edited, or written by a newer release of the provider: " +
 	"upgrade the provider, or put the machine in the power state you want and remove the marker")
 
+// BlankMarker takes the place of a marker that cannot be removed. It means none.
+const BlankMarker = " "
+
 // FormatMarker returns the marker of a machine that must return to resume.
 func FormatMarker(resume Power) string { return markerVersion + string(resume) }
 
 // ParseMarker returns the state that a marker says to return to, or "" for no
 // marker.
 func (s States) ParseMarker(value string) (Power, error) {
+	value = strings.TrimSpace(value)
 	if value == "" {
 		return "", nil
 	}

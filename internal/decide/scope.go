@@ -1,11 +1,19 @@
 package decide
 
-import "github.com/inplace/inplace/internal/tree"
+import (
+	"sync"
+
+	"github.com/inplace/inplace/internal/tree"
+)
 
 // A Scope is what the conditions and steps of one decision share.
 type Scope struct {
 	ID   string
 	Meta any
+
+	// Reading is held while an author's function reads the diffs, which fill
+	// themselves in. A step that was given up on may still be doing so.
+	Reading sync.Mutex
 
 	answers    map[any]any // see Remember
 	sawUnknown bool        // see Watch

@@ -17,7 +17,7 @@ type Sort struct {
 // The sorts.
 var (
 	AString     = Sort{"a string", func(n *tree.Node) bool { return n.Type == cty.String }}
-	ANumber     = Sort{"a number", func(n *tree.Node) bool { return n.Type == cty.Number }}
+	ANumber     = Sort{"a number, or a string that holds one", func(n *tree.Node) bool { return n.Type == cty.Number || n.Type == cty.String }}
 	ABool       = Sort{"a bool", func(n *tree.Node) bool { return n.Type == cty.Bool }}
 	AScalar     = Sort{"a string, number or bool", func(n *tree.Node) bool { return n.Kind == tree.Scalar }}
 	ACollection = Sort{"a list, set or map", func(n *tree.Node) bool { return n.Elem != nil }}

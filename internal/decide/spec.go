@@ -40,6 +40,7 @@ type Rule struct {
 	When          Condition
 	Action        Action
 	Reason        string
+	Warns         bool // a Live rule shows its reason in the plan
 	Depth         Power
 	Recomputes    []string
 	EvenIfUnknown bool

@@ -59,12 +59,12 @@ func (d *Decision) addReason(reason Reason) {
 }
 
 // explains reports whether the user should hear of the match: it set the value's
-// cost, or it may yet replace the resource.
+// cost, it may yet replace the resource, or it warns of a change made in place.
 func (m match) explains(value ChangedValue) bool {
 	if m.undecided && m.rule.Action > Stop {
 		return m.rule.Action == Replace
 	}
-	return m.rule.Action == value.Action
+	return m.rule.Action == value.Action || (m.rule.Warns && value.Action.InPlace())
 }
 
 func (m match) reason(value ChangedValue) Reason {

@@ -32,20 +32,47 @@ func (d *Decision) Warning() (summary, detail string) {
 		w.add("may need to be replaced", "This is planned as an update, but a value that is not known yet may need a replacement:\n"+doubtful)
 		w.add("", "If it does, the apply will report an inconsistent plan and touch nothing, and the next run will replace it.")
 	}
-	switch power := d.Power; {
-	case power.Resume != "":
-		final := cmp.Or(power.Wanted, power.Resume)
-		w.add("has an unfinished update", fmt.Sprintf("An earlier update was interrupted. This one finishes it and leaves the %s %s.", d.Table.Noun, final))
-	case power.Marker != "":
-		w.add("has a marker that cannot be read", errUnreadableMarker.Error())
+	d.warnOfMarker(&w)
+	d.warnOfLive(&w)
+	outline := d.Outline
+	if outline.Permanent {
+		w.add("will be changed for good", "")
 	}
 	if w.headline == "" {
 		return "", ""
 	}
-	if len(d.Steps) > 0 {
-		w.add("", "Steps:\n"+Numbered(d.Steps))
+	if len(outline.Steps) > 0 && !d.Power.Frozen {
+		w.add("", "Steps:\n"+Numbered(outline.Steps))
+	}
+	if len(outline.Irreversible) > 0 {
+		w.add("", "This cannot be undone: "+strings.Join(outline.Irreversible, ", ")+".")
 	}
 	return d.Subject() + " " + w.headline, strings.Join(w.paragraphs, "\n\n")
+}
+
+func (d *Decision) warnOfMarker(w *warning) {
+	const unfinished = "has an unfinished update"
+	power, noun := d.Power, d.Table.Noun
+	switch {
+	case power.Resume != "" && power.Frozen:
+		w.add(unfinished, fmt.Sprintf("An earlier update was interrupted before it could leave the %s %s. "+
+			"With ignore_changes = all, Terraform makes no update to finish it. Take that setting out for one apply, "+
+			"or set the power state yourself and remove the %s marker.", noun, power.Resume, MarkerKey))
+	case power.Resume != "":
+		w.add(unfinished, fmt.Sprintf("An earlier update was interrupted. This one finishes it and leaves the %s %s.", noun, power.Final()))
+	case power.Marker != "":
+		w.add("has a marker that cannot be read", errUnreadableMarker.Error())
+	}
+}
+
+// warnOfLive shows the texts of the Live rules that warn.
+func (d *Decision) warnOfLive(w *warning) {
+	if certain := d.listReasons(Live, false); certain != "" {
+		w.add("will be updated in place", certain)
+	}
+	if doubtful := d.listReasons(Live, true); doubtful != "" {
+		w.add("will be updated in place", "Depending on a value that is not known yet:\n"+doubtful)
+	}
 }
 
 // warnOfStop says nothing of a stop that the config asks for, unless it loses
@@ -56,11 +83,15 @@ func (d *Decision) warnOfStop(w *warning) {
 	if !d.Power.Stops || expected {
 		return
 	}
+	stopped := "stopped"
+	if d.Outline.Restarts {
+		stopped = "restarted"
+	}
 	if certain := d.listReasons(Stop, false); certain != "" || asked {
-		w.add("will be stopped", certain)
+		w.add("will be "+stopped, certain)
 	}
 	if doubtful := d.listReasons(Stop, true); doubtful != "" {
-		w.add("may be stopped", "Depending on a value that is not known yet:\n"+doubtful)
+		w.add("may be "+stopped, "Depending on a value that is not known yet:\n"+doubtful)
 	}
 	for _, loss := range d.Power.Losses {
 		w.add("", "The stop loses "+loss+".")
@@ -70,7 +101,8 @@ func (d *Decision) warnOfStop(w *warning) {
 func (d *Decision) listReasons(a Action, undecided bool) string {
 	var lines []string
 	for _, reason := range d.Reasons {
-		if reason.Action == a && reason.Undecided == undecided {
+		silent := a == Live && reason.Text == ""
+		if reason.Action == a && reason.Undecided == undecided && !silent {
 			lines = append(lines, "  - "+reason.Path+": "+reason.Text)
 		}
 	}

@@ -108,7 +108,14 @@ func (a *answer) decide(ctx context.Context, b *binding, forced []decide.Force) 
 		Meta:         a.meta,
 		HostRanFlags: true,
 		Forced:       forced,
+		IgnoresAll:   a.ignoresAll(),
 	})
+}
+
+// ignoresAll reports whether the resource has "ignore_changes = all". Terraform then
+// sends the state as the config, with the id that no real config has.
+func (a *answer) ignoresAll() bool {
+	return a.config.GetAttr("id").RawEquals(a.old.GetAttr("id")) && a.planned.RawEquals(a.old)
 }
 
 // causeAt tells a replacement that only a flag can have asked for from the rest.

@@ -29,6 +29,7 @@ type job struct {
 	changes      Changes
 	need         decide.Power // Running, a stop, or anything else for no need
 	irreversible bool
+	permanent    bool // the step's Irreversible said so, which the plan warns of
 	interrupts   bool
 	phase        phase
 

@@ -91,6 +91,22 @@ func (p *Plan) Steps() []string {
 	return names
 }
 
+// outline returns what a warning says of the plan.
+func (p *Plan) outline() decide.Outline {
+	outline := decide.Outline{Steps: p.Steps()}
+	stops := false
+	for _, j := range p.jobs {
+		stops = stops || p.planner.table.States.Down(j.to)
+		outline.Restarts = outline.Restarts || j.interrupts
+		if j.irreversible {
+			outline.Irreversible = append(outline.Irreversible, j.title())
+			outline.Permanent = outline.Permanent || j.permanent
+		}
+	}
+	outline.Restarts = outline.Restarts && !stops
+	return outline
+}
+
 // String returns the plan as a numbered list, with each step's attributes.
 func (p *Plan) String() string {
 	lines := make([]string, len(p.jobs))

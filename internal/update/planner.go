@@ -82,9 +82,8 @@ func (s *boundStep) jobFor(decision *decide.Decision) (*job, error) {
 	sawUnknown := decision.Resource.Scope.Watch(func() {
 		err = guard.Call(func() error {
 			runs = s.When == nil || s.When(changes)
-			if !j.irreversible && s.Irreversible != nil {
-				j.irreversible = s.Irreversible(changes)
-			}
+			j.permanent = s.Irreversible != nil && s.Irreversible(changes)
+			j.irreversible = j.irreversible || j.permanent
 			return nil
 		})
 	})

@@ -36,7 +36,7 @@ func (s Strategy) decide(ctx context.Context, req decide.Request) (*decide.Decis
 	plan, err := s.Planner.Plan(decision, decision.Power.Found)
 	switch {
 	case err == nil:
-		decision.Steps = plan.Steps()
+		decision.Outline = plan.outline()
 	case !slices.ContainsFunc(decision.Values, decide.ChangedValue.Unknown): // else a value may yet mend it
 		return nil, err
 	}
