@@ -22,7 +22,7 @@ import (
 // an error. In a table from [Table.WherePresent], and in an Optional step, it reads
 // as null instead; see [Change.InSchema].
 //
-// A Change is not safe for concurrent use.
+// An [Attr] reads its values as Go types.
 type Change struct {
 	// Path is where the schema has it, with "*" for each element.
 	Path string
@@ -54,6 +54,7 @@ func (c Change) InSchema() bool { return !c.inner.Missing }
 // Config returns the value as the config has it: null if it is not set, and
 // before any StateFunc. Inside a set that has no [Key] it is New.
 func (c Change) Config() cty.Value {
+	defer c.lock()()
 	if c.reversed {
 		return c.New
 	}
@@ -62,6 +63,7 @@ func (c Change) Config() cty.Value {
 
 // Changed reports whether Old and New differ in meaning.
 func (c Change) Changed() bool {
+	defer c.lock()()
 	if c.inner.Unknown() {
 		c.inner.Scope.SawUnknown()
 	}
@@ -70,26 +72,38 @@ func (c Change) Changed() bool {
 
 // Get returns what lies at path below c. In a list or set, "*" is the first
 // element and may be left out: "scheduling.preemptible".
-func (c Change) Get(path string) Change { return c.arrive(c.inner.Follow(path), c.inner.Node, path) }
+func (c Change) Get(path string) Change {
+	defer c.lock()()
+	return c.arrive(c.inner.Follow(path), c.inner.Node, path)
+}
 
 // At is Get from the top of the resource.
 func (c Change) At(path string) Change {
+	defer c.lock()()
 	return c.arrive(c.inner.Root().Follow(path), c.inner.Root().Node, path)
 }
 
 // Sibling is Get from the nearest enclosing block that has such an attribute.
 func (c Change) Sibling(path string) Change {
+	defer c.lock()()
 	return c.arrive(c.inner.Sibling(path), c.inner.Root().Node, path)
 }
 
 // Elements pairs the old and new elements of a list, set or map, changed or
 // not. One that is added has a null Old, and one that is removed a null New.
 func (c Change) Elements() []Change {
+	defer c.lock()()
 	var elements []Change
 	for _, element := range c.inner.Elements() {
 		elements = append(elements, c.visit(element))
 	}
 	return elements
+}
+
+// lock keeps others from the diffs, until the function that it returns is called.
+func (c Change) lock() (unlock func()) {
+	c.inner.Scope.Reading.Lock()
+	return c.inner.Scope.Reading.Unlock
 }
 
 // arrive is visit at the end of an author's path, which starts below from.
@@ -147,6 +161,7 @@ func (cs Changes) All() []Change {
 
 // Has reports whether any of the step's changes lies at or below path.
 func (cs Changes) Has(path string) bool {
+	defer cs.change().lock()()
 	inner := handle.Open(cs)
 	pattern, err := inner.Resource.Node.Resolve(path, false)
 	if missing := (*tree.MissingError)(nil); errors.As(err, &missing) && inner.Resource.Follow(path).Missing {
@@ -156,9 +171,7 @@ func (cs Changes) Has(path string) bool {
 }
 
 // At returns any attribute of the resource, changed or not, as [Change.At].
-func (cs Changes) At(path string) Change {
-	return newChange(handle.Open(cs).Resource, cs.reversed).At(path)
-}
+func (cs Changes) At(path string) Change { return cs.change().At(path) }
 
 // Reverse returns the changes that lead back: Old and New are swapped
 // everywhere.

@@ -20,6 +20,22 @@ type Condition struct {
 // String returns the condition's description.
 func (c Condition) String() string { return c.inner.Text }
 
+// Reads returns c with a list of the typed attributes that its function uses, so
+// that their paths and types are checked with the rest of the table.
+func (c Condition) Reads(attrs ...AnyAttr) Condition {
+	inner := c.inner.Required()
+	checks := checksOf(attrs)
+	c.inner = inner
+	c.inner.Check = func(n *tree.Node) error {
+		errs := []error{inner.Suits(n)}
+		for _, check := range checks {
+			errs = append(errs, check(n.Root()))
+		}
+		return errors.Join(errs...)
+	}
+	return c
+}
+
 // If makes a condition from a function. The description completes "when ..."
 // in the generated docs.
 func If(description string, holds func(Change) bool) Condition {

@@ -16,6 +16,7 @@ const MarkerKey = "inplace-resume"
 type Marker interface {
 	// ReadMarker returns the tag's value, or "" if there is none.
 	ReadMarker(ctx context.Context) (string, error)
-	// WriteMarker sets the tag, or removes it if value is "".
+	// WriteMarker sets the tag, or removes it if value is "". If that removal keeps
+	// failing, the planner writes " ", which also means that there is no marker.
 	WriteMarker(ctx context.Context, value string) error
 }

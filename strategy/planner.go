@@ -20,13 +20,25 @@ type Planner[T Machine] struct {
 	// It is called once for each update. Bind does not need it.
 	Open func(ctx context.Context, id string, meta any) (T, error)
 
+	// OpenResource takes the place of Open, and is given the whole resource.
+	// [WithMeta] makes one whose meta value has its type.
+	OpenResource func(context.Context, Resource) (T, error)
+
+	// MachineKey, if set, names the machine that an update is for. Within one
+	// process, updates with the same key take turns, whatever their planner or
+	// resource type. The default is the resource's id, and "" never waits.
+	MachineKey func(T) string
+
+	// Pace is how often the planner, [Wait] and [Await] poll during an update.
+	Pace Pace
+
 	// Observe, if set, is told as each step and power change begins and ends.
 	// The same goes to tflog.
 	Observe func(Event)
 
-	// RecoveryTimeout bounds each attempt to undo a step or to restore the power
-	// state. Those run even after a timeout or a Ctrl-C. The default is ten
-	// minutes.
+	// RecoveryTimeout bounds recovery, which runs even after a timeout or a
+	// Ctrl-C. All the undoing takes that long at most. Then the start is tried,
+	// whatever the error, for as long again. The default is ten minutes.
 	RecoveryTimeout time.Duration
 }
 
@@ -57,20 +69,33 @@ func (p Planner[T]) Bind(s Shape) (*Updater[T], error) {
 
 func (p Planner[T]) spec() update.Spec {
 	p.Steps = slices.Clone(p.Steps)
-	spec := update.Spec{RecoveryTimeout: p.RecoveryTimeout, MachineType: reflect.TypeFor[T]()}
+	spec := update.Spec{
+		RecoveryTimeout: p.RecoveryTimeout,
+		Pace:            update.Pace(p.Pace),
+		MachineType:     reflect.TypeFor[T](),
+		NoPower:         reflect.TypeFor[T]().Implements(reflect.TypeFor[powerless]()),
+		OpensTwice:      p.Open != nil && p.OpenResource != nil,
+	}
 	for _, step := range p.Steps {
 		spec.Steps = append(spec.Steps, step.spec())
 	}
 	if p.Observe != nil {
 		spec.Observe = func(event update.Event) { p.Observe(newEvent(event)) }
 	}
-	if p.Open != nil {
-		spec.Open = func(ctx context.Context, id string, meta any) (update.Machine, error) {
-			machine, err := p.Open(ctx, id, meta)
+	if p.Open != nil || p.OpenResource != nil {
+		spec.Open = func(ctx context.Context, resource update.Changes) (update.Machine, error) {
+			machine, err := p.open(ctx, Resource{resource})
 			return p.calls(machine), err
 		}
 	}
 	return spec
+}
+
+func (p Planner[T]) open(ctx context.Context, r Resource) (T, error) {
+	if p.OpenResource != nil {
+		return p.OpenResource(ctx, r)
+	}
+	return p.Open(ctx, r.ID(), r.meta())
 }
 
 // calls returns all that an update can call on a machine.
@@ -81,6 +106,9 @@ func (p Planner[T]) calls(machine T) update.Machine {
 			return decide.Power(power), err
 		},
 		SetPower: func(ctx context.Context, to decide.Power) error { return machine.SetPower(ctx, Power(to)) },
+	}
+	if p.MachineKey != nil {
+		calls.Key = func() string { return p.MachineKey(machine) }
 	}
 	calls.Marker, _ = Machine(machine).(Marker)
 	for _, step := range p.Steps {

@@ -27,7 +27,7 @@ func TestApply(t *testing.T) {
 	for _, tt := range []struct {
 		name    string
 		arrange func(m *vm, s steps, cancel func())
-		log     string // "!" marks a call that had no effect
+		log     string // "!" marks a call that had no effect, and "..." one that is repeated to the end
 		err     string // "^" marks its start
 		pending string
 		down    bool
@@ -89,7 +89,7 @@ func TestApply(t *testing.T) {
 		{
 			name:    "every start is refused: the error says so first, and the marker stays",
 			arrange: func(m *vm, _ steps, _ func()) { m.before["running"] = vmFails(-1, errVMRefused) },
-			log:     "tag, mark, stopped, type, script, running!, undo script, undo type, undo tag, running!, running!, running!",
+			log:     "tag, mark, stopped, type, script, running!, undo script, undo type, undo tag, running!...",
 			err:     "^the instance is down: it could not be started again: the cloud says no\nstart:", pending: "disk script tag type", down: true,
 		},
 		{
@@ -138,14 +138,14 @@ func TestApply(t *testing.T) {
 			arrange: func(m *vm, _ steps, _ func()) {
 				m.after["stopped"] = func() error { m.before["read"] = vmFails(-1, errVMRefused); return nil }
 			},
-			log: "tag, mark, stopped, undo tag, running, running, running", err: "^the instance may be down", pending: "disk script tag type", down: true,
+			log: "tag, mark, stopped, undo tag, running...", err: "^the instance may be down", pending: "disk script tag type", down: true,
 		},
 		{
 			name: "a start that cannot be seen may have committed, so nothing is undone",
 			arrange: func(m *vm, _ steps, _ func()) {
 				m.after["running"] = func() error { m.before["read"] = vmFails(-1, errVMRefused); return nil }
 			},
-			log: "tag, mark, stopped, type, script, running, running, running, running", err: "kept: tag, type, script", pending: "disk", down: true,
+			log: "tag, mark, stopped, type, script, running...", err: "kept: tag, type, script", pending: "disk", down: true,
 		},
 		{
 			name: "reads that use up the time for recovery do not hold back the start",
@@ -155,7 +155,7 @@ func TestApply(t *testing.T) {
 					return nil
 				}
 			},
-			log: "tag, mark, stopped, undo tag, running, running, running", err: "^the instance may be down", pending: "disk script tag type", down: true,
+			log: "tag, mark, stopped, undo tag, running...", err: "^the instance may be down", pending: "disk script tag type", down: true,
 		},
 		{
 			name:    "a stop whose reply is lost while reads lag is not taken for refused",
@@ -184,7 +184,7 @@ func TestApply(t *testing.T) {
 			p := vmPlanner()
 			tt.arrange(m, p.Steps, cancel)
 			res, err := vmUpdate(ctx, t, p, m, vmSpec{}, vmSpec{Tag: "t", Type: "big", Script: "s", Disk: 2})
-			assert.Equal(t, tt.log, strings.Join(m.log, ", "))
+			assert.Equal(t, tt.log, m.history())
 			assert.Equal(t, tt.pending, strings.Join(res.Pending, " "))
 			assert.Equal(t, tt.down, m.marker != "")
 			if !tt.down {
@@ -213,7 +213,8 @@ func TestApplyTimesOutAndRecovers(t *testing.T) {
 	res, err := vmUpdate(ctx, t, vmPlanner(), m, vmSpec{}, vmSpec{Type: "big"})
 	assert.ErrorIs(t, err, context.DeadlineExceeded)
 	assert.Equal(t, []string{"mark", "stopped", "running", "unmark"}, m.log)
-	assert.InDelta(t, 360, res.Downtime.Seconds(), 2)
+	assert.GreaterOrEqual(t, res.Downtime, 6*time.Minute)
+	assert.LessOrEqual(t, res.Downtime, 6*time.Minute+2*12*time.Second, "the stop and the start are each seen one slow poll late at most")
 }
 
 func TestUpdateWaitsForAMachineOnItsWay(t *testing.T) {

@@ -3,6 +3,8 @@ package strategy_test
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -60,6 +62,18 @@ func (m *vm) call(name string, effect func()) error {
 		return f()
 	}
 	return nil
+}
+
+// history returns the log. A last call that was made three times or more ends in "...".
+func (m *vm) history() string {
+	log := slices.Clone(m.log)
+	for len(log) > 1 && log[len(log)-1] == log[len(log)-2] {
+		log = log[:len(log)-1]
+	}
+	if len(m.log)-len(log) < 2 {
+		return strings.Join(m.log, ", ")
+	}
+	return strings.Join(log, ", ") + "..."
 }
 
 func (m *vm) Power(ctx context.Context) (strategy.Power, error) {

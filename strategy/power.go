@@ -2,6 +2,7 @@ package strategy
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/inplace/inplace/internal/decide"
 )
@@ -22,7 +23,8 @@ const (
 	AnyPower Power = "any"
 )
 
-// A Machine is the thing that a [Planner] stops and starts.
+// A Machine is the thing that a [Planner] updates, and stops and starts. For one
+// with no power state, embed [NoPower].
 type Machine interface {
 	// Power reads the current state from the cloud.
 	Power(ctx context.Context) (Power, error)
@@ -30,6 +32,32 @@ type Machine interface {
 	// Running, or for a state deeper than the current one.
 	SetPower(ctx context.Context, to Power) error
 }
+
+// NoPower makes a [Machine] of something that is never stopped or started, such as a
+// database cluster or a load balancer. Embed it:
+//
+//	type cluster struct {
+//		strategy.NoPower
+//		id string
+//	}
+//
+// A step that needs a stop is then a mistake. If the cloud shows when it is busy, give
+// the type a Power method of its own that returns Changing then, and else Running:
+// recovery waits for that.
+type NoPower struct{}
+
+// Power returns Running.
+func (NoPower) Power(context.Context) (Power, error) { return Running, nil }
+
+// SetPower fails. A planner does not call it.
+func (NoPower) SetPower(_ context.Context, to Power) error {
+	return fmt.Errorf("it has no power state, so it cannot be made %s", to)
+}
+
+func (NoPower) hasNoPower() {}
+
+// powerless is what embeds [NoPower].
+type powerless interface{ hasNoPower() }
 
 // PowerAttributes tells a table where the schema keeps the power state. Both
 // attributes are optional, top-level strings.

@@ -17,7 +17,7 @@ const (
 	Done      Outcome = "done"
 	Failed    Outcome = "failed"
 	Undone    Outcome = "undone"
-	NotUndone Outcome = "not undone" // its Undo failed
+	NotUndone Outcome = "not undone" // its Undo failed; Undone follows if a later try works
 )
 
 // An Event is progress of one step or power change.

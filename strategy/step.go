@@ -8,7 +8,7 @@ import (
 )
 
 // A Step carries out the changes to some attributes, usually in one call. T is
-// the author's [Machine].
+// the author's [Machine]. A [Setting] makes the usual step.
 type Step[T Machine] struct {
 	// Name says what it does, for the user: "set machine type".
 	Name string
@@ -41,7 +41,8 @@ type Step[T Machine] struct {
 	// Check, if set, runs before any step does, to fail while that is free.
 	Check func(context.Context, T, Changes) error
 
-	// Do makes the change.
+	// Do makes the change. Its error may be [Transient] or [Rejected]. If the cloud
+	// answers with an operation that takes time, wait for that with [Await].
 	Do func(context.Context, T, Changes) error
 
 	// Undo takes it back, given the same changes; see [Reverse]. It may run when
@@ -49,18 +50,41 @@ type Step[T Machine] struct {
 	// step without Undo is irreversible.
 	Undo func(context.Context, T, Changes) error
 
-	// Irreversible, if set, reports changes that Undo cannot take back. It is
-	// bound as When is.
+	// Irreversible, if set, reports changes that Undo cannot take back, and the
+	// plan warns of them. It is bound as When is.
 	Irreversible func(Changes) bool
 
 	// Settle, if set, reads how much of the change the cloud has. It runs after
 	// Do or Undo fails, since only the reply may have been lost. Without it a
-	// failed Do is taken to have had a PartEffect.
+	// failed Do is taken to have had a PartEffect, unless it was [Rejected].
 	Settle func(context.Context, T, Changes) (Effect, error)
 
 	// Optional drops the paths in For that the schema lacks, and the step with
 	// the last of them. See [Table.WherePresent].
 	Optional bool
+
+	// Reads lists the typed attributes that the step's functions use, so that
+	// their paths and types are checked with the rest of the planner.
+	Reads []AnyAttr
+}
+
+// Changes returns what the step's functions are given for req, which [Between]
+// makes from a before and an after. It is for a step's unit test: it needs no table
+// and no resource.
+func (s Step[T]) Changes(req Request) (Changes, error) {
+	if req.err != nil {
+		return Changes{}, req.err
+	}
+	decider, err := Table{Default: Live}.Bind(Shape{Type: req.Old.Type()})
+	if err != nil {
+		return Changes{}, err
+	}
+	decision, err := decider.Decide(context.Background(), req)
+	if err != nil {
+		return Changes{}, err
+	}
+	changes, err := update.ChangesFor(s.spec(), decision.inner)
+	return newChanges(changes), err
 }
 
 // Downtime, in a step's Before or After, stands for the stop and all that runs
@@ -93,6 +117,7 @@ func (s Step[T]) spec() update.Step {
 		Interrupts:   s.Interrupts,
 		Irreversible: onChanges(s.Irreversible),
 		Optional:     s.Optional,
+		Reads:        checksOf(s.Reads),
 		HasDo:        s.Do != nil,
 		HasUndo:      s.Undo != nil,
 	}

@@ -8,7 +8,7 @@ import (
 
 // As converts v to a Go value. Null and unknown give the zero value, and null
 // elements are left out. It panics if v cannot be a T; in a condition or a
-// step that becomes an error.
+// step that becomes an error. An [Attr] is checked when the table is attached.
 func As[T string | bool | int | int32 | int64 | float64 | []string | map[string]string](v cty.Value) T {
 	var out T
 	if v.IsNull() || !v.IsWhollyKnown() {

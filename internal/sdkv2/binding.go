@@ -84,7 +84,7 @@ func (b *binding) bindPlanner(s spec, mistakes *decide.Mistakes) {
 	planner.HasOwnUpdate = s.ownUpdate != nil
 	b.Planner = update.Bind(planner, b.Table, mistakes)
 	if planner.Open == nil {
-		mistakes.Addf("the planner has no Open")
+		mistakes.Addf("the planner has no Open or OpenResource")
 	}
 	if readOf(b.resource) == nil {
 		mistakes.Addf("the resource has no Read")

@@ -85,6 +85,14 @@ type updateHost struct {
 	update, read operation
 }
 
+// DataOf returns the data that the SDK gave an update, or nil for another host.
+func DataOf(host update.Host) *schema.ResourceData {
+	if h, ok := host.(*updateHost); ok {
+		return h.data
+	}
+	return nil
+}
+
 func (h *updateHost) Update(ctx context.Context) update.Diagnostics {
 	defer h.data.Partial(false) // partial state would throw away what the steps did
 	return fromDiagnostics(h.update(ctx, h.data, h.meta))

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +29,39 @@ func (d *Diff) Sibling(path string) *Diff {
 		d = d.Parent
 	}
 	return d.Follow(path)
+}
+
+// Near is Follow from the top of the resource, but "*" is the element that encloses d.
+// It fails for a "*" in a collection that may have many, if d is in none of them.
+func (d *Diff) Near(path string) (*Diff, error) {
+	at := d.Root()
+	for rest, more := path, true; more; {
+		var part string
+		part, rest, more = at.Node.cut(rest)
+		implied := at.Node.Kind != Map && at.Node.Elem != nil && at.Node.Elem.starts(part)
+		element := d.partOf(at)
+		switch {
+		case element != nil && implied:
+			at = element.Child(part)
+		case part != "*" || at.Node.Elem == nil:
+			at = at.Child(part)
+		case element != nil:
+			at = element
+		case at.Node.IsSingle():
+			at = at.Child(part)
+		default:
+			return nil, fmt.Errorf("%s has a value in each element of %s; read it from the change of one of them", path, at.Node.Path)
+		}
+	}
+	return at, nil
+}
+
+// partOf returns the field or element of outer that d is or lies in, or nil.
+func (d *Diff) partOf(outer *Diff) *Diff {
+	for d != nil && d.Parent != outer {
+		d = d.Parent
+	}
+	return d
 }
 
 // Child takes one step of a path.

@@ -31,6 +31,17 @@ func (p Pattern) String() string {
 	return strings.Join(parts, ".")
 }
 
+// MayBeMany reports whether a resource can have the pattern's value more than once.
+func (p Pattern) MayBeMany() bool {
+	for n := p.Node; !n.IsRoot(); n = n.Parent {
+		_, picked := p.Only[n]
+		if n.IsElement() && !picked && !n.Parent.IsSingle() {
+			return true
+		}
+	}
+	return false
+}
+
 // Resolve finds path below n. An imported path cannot see a name that the author
 // has hidden. The error is a [*MissingError].
 func (n *Node) Resolve(path string, imported bool) (Pattern, error) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/inplace/inplace/internal/decide"
+	"github.com/inplace/inplace/internal/guard"
 	"github.com/inplace/inplace/internal/tree"
 )
 
@@ -17,7 +18,28 @@ func (p *Planner) Update(ctx context.Context, machine Machine, decision *decide.
 	if err != nil {
 		return untouched(decision), err
 	}
+	ctx, release, err := p.begin(ctx, machine, decision)
+	defer release()
+	if err != nil {
+		return untouched(decision), err
+	}
 	return p.update(ctx, machine, decision, jobs)
+}
+
+// begin waits for the machine's turn, and returns the context for its update. The
+// caller must release the turn, even after an error.
+func (p *Planner) begin(ctx context.Context, machine Machine, decision *decide.Decision) (_ context.Context, release func(), _ error) {
+	if p.spec.Pace != (Pace{}) {
+		ctx = WithPace(ctx, p.spec.Pace)
+	}
+	key := decision.Resource.Scope.ID
+	if machine.Key != nil {
+		var err error
+		if key, err = guard.Value(machine.Key); err != nil {
+			return ctx, func() {}, decision.Resource.RedactError(fmt.Errorf("MachineKey: %w", err))
+		}
+	}
+	return takeTurn(ctx, key)
 }
 
 // update reads the power state and the marker if the jobs need them, then plans
@@ -57,6 +79,11 @@ func untouched(decision *decide.Decision) Result {
 
 // Apply is strategy.Plan.Apply.
 func (p *Plan) Apply(ctx context.Context, machine Machine) (Result, error) {
+	ctx, release, err := p.planner.begin(ctx, machine, p.decision)
+	defer release()
+	if err != nil {
+		return untouched(p.decision), err
+	}
 	r := p.planner.newRun(ctx, machine, p.decision)
 	r.power = p.found
 	return r.apply(ctx, p)
@@ -65,6 +92,10 @@ func (p *Plan) Apply(ctx context.Context, machine Machine) (Result, error) {
 func (r *run) apply(ctx context.Context, plan *Plan) (Result, error) {
 	r.plan = plan
 	r.marked = plan.resume != ""
+	if plan.unannounced != "" {
+		r.warn("the %s has a marker of an unfinished update that this plan did not know of; plan again, with a refresh, to leave it %s",
+			r.table.Noun, plan.unannounced)
+	}
 	failed, err := r.forward(ctx)
 	if err == nil {
 		r.unmark(ctx)

@@ -2,6 +2,7 @@ package update
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -22,6 +23,12 @@ func Bind(spec Spec, table *decide.Table, mistakes *decide.Mistakes) *Planner {
 	if spec.RecoveryTimeout < 0 {
 		mistakes.Addf("RecoveryTimeout: it is negative, which leaves no time to start a machine")
 	}
+	if spec.Pace.Quick < 0 || spec.Pace.Slow < 0 {
+		mistakes.Addf("Pace: a pause between polls cannot be negative")
+	}
+	if spec.OpensTwice {
+		mistakes.Addf("Open and OpenResource: set only one")
+	}
 	spec.RecoveryTimeout = cmp.Or(spec.RecoveryTimeout, defaultRecoveryTimeout)
 	b := binder{&Planner{spec: spec, table: table}, mistakes}
 	for _, step := range spec.Steps {
@@ -29,6 +36,9 @@ func Bind(spec Spec, table *decide.Table, mistakes *decide.Mistakes) *Planner {
 	}
 	b.bindOrder()
 	b.checkCoverage()
+	if spec.NoPower {
+		b.checkNeedsNoPower()
+	}
 	if !spec.HasOwnUpdate {
 		table.ReplaceWhatFlagsMiss()
 	}
@@ -49,7 +59,7 @@ func (b binder) bindStep(step Step) {
 	bound := &boundStep{
 		Step:  step,
 		order: order{index: len(b.steps), after: map[int]bool{}},
-		paths: b.Resolve(b.table.Root, what, step.Optional, step.For...),
+		paths: step.resolve(b.table.Root, b.Mistakes),
 	}
 	b.steps = append(b.steps, bound)
 
@@ -67,6 +77,38 @@ func (b binder) bindStep(step Step) {
 	warned := b.anyLeaf(bound, func(leaf *tree.Node) bool { return b.table.Can(leaf, decide.Stop) })
 	if costsDowntime && !warned && len(bound.paths) > 0 && !step.Optional {
 		b.Addf("%s: it costs downtime, but no Stop rule on %s warns of that", what, strings.Join(step.For, ", "))
+	}
+}
+
+// resolve finds the paths that the step is for, and checks the attributes that it reads.
+func (s Step) resolve(root *tree.Node, mistakes *decide.Mistakes) []tree.Pattern {
+	what := fmt.Sprintf("step %q", s.Name)
+	paths := mistakes.Resolve(root, what, s.Optional, s.For...)
+	for _, check := range s.Reads {
+		err := check(root)
+		var missing *tree.MissingError
+		alreadyTold := errors.As(err, &missing) && slices.Contains(s.For, missing.Path)
+		if !alreadyTold {
+			mistakes.Report(what, err, s.Optional)
+		}
+	}
+	return paths
+}
+
+// checkNeedsNoPower reports whatever would stop or start a machine that cannot be.
+func (b binder) checkNeedsNoPower() {
+	const advice = "use a Live rule with Warn, or set Interrupts if the call restarts it"
+	for _, step := range b.steps {
+		mayStop := b.anyLeaf(step, func(leaf *tree.Node) bool { return b.table.Can(leaf, decide.Stop) })
+		stopsByRule := mayStop && step.Needs == "" && !step.Interrupts
+		if stopsByRule || b.table.States.Down(step.Needs) {
+			b.Addf("step %q for %s: it needs a stop, but %v has no power state; %s", step.Name, strings.Join(step.For, ", "), b.spec.MachineType, advice)
+		}
+	}
+	for _, n := range []*tree.Node{b.table.Actual, b.table.Desired, b.table.Recovery} {
+		if n != nil {
+			b.Addf("%s: the table keeps a power state or a marker in it, but %v has no power state", n.Path, b.spec.MachineType)
+		}
 	}
 }
 

@@ -24,7 +24,7 @@ type Request struct {
 	MadeUnknown []string
 
 	// Timeout bounds the steps and the resource's own update together.
-	// ReadTimeout bounds each attempt at the final read.
+	// ReadTimeout is the resource's own limit for a read.
 	Timeout, ReadTimeout time.Duration
 }
 
@@ -33,7 +33,8 @@ type Request struct {
 func (s Strategy) Update(ctx context.Context, req Request) Diagnostics {
 	req.Applying = true
 	req.HostRanFlags = true // in the plan, which was for an update
-	diags, pending := s.change(ctx, req)
+	diags, pending, release := s.change(ctx, req)
+	defer release() // after the read, which must not see the next update's stop
 	if !diags.HasError() {
 		pending = nil
 	}
@@ -42,22 +43,34 @@ func (s Strategy) Update(ctx context.Context, req Request) Diagnostics {
 	return redact(diags, s.Table.Compare(req.Input))
 }
 
-// change runs the steps, and then the resource's own update. It returns the
-// top-level attributes that must keep their old values if that failed.
-func (s Strategy) change(ctx context.Context, req Request) (diags Diagnostics, pending []string) {
+// change takes the machine's turn, and runs the steps and then the resource's own
+// update. It returns the top-level attributes that must keep their old values if
+// that failed, and the function that ends the turn.
+func (s Strategy) change(ctx context.Context, req Request) (diags Diagnostics, pending []string, release func()) {
 	ctx, cancel := clock.From(ctx).WithTimeout(ctx, req.Timeout)
 	defer cancel()
+	release = func() {}
 
 	// Terraform applies in a new process, so the update is decided again.
 	decision, err := s.Table.Decide(ctx, req.Request)
 	if err != nil {
-		return Diagnose(err), req.Changed
+		return Diagnose(err), req.Changed, release
 	}
 	jobs, err := s.Planner.jobs(decision)
 	if err != nil {
-		return Diagnose(err), req.Changed
+		return Diagnose(err), req.Changed, release
 	}
-	result, err := s.Planner.runSteps(ctx, req, decision, jobs)
+	for _, j := range jobs {
+		j.changes.Host = req.Host
+	}
+	result := untouched(decision)
+	machine, err := s.Planner.open(ctx, Changes{Resource: decision.Resource, Host: req.Host})
+	if err == nil {
+		ctx, release, err = s.Planner.begin(ctx, machine, decision)
+	}
+	if err == nil {
+		result, err = s.Planner.update(ctx, machine, decision, jobs)
+	}
 	diags = Diagnose(err)
 	for _, warning := range result.Warnings {
 		diags = append(diags, Diagnostic{Warning: true, Summary: warning.Error()})
@@ -66,22 +79,11 @@ func (s Strategy) change(ctx context.Context, req Request) (diags Diagnostics, p
 	if err == nil && len(rest) > 0 && s.Planner.spec.HasOwnUpdate {
 		diags = append(diags, guarded(ctx, req.Host.Update)...)
 	}
-	return diags, slices.Concat(result.Pending, rest)
+	return diags, slices.Concat(result.Pending, rest), release
 }
 
-func (p *Planner) runSteps(ctx context.Context, req Request, decision *decide.Decision, jobs []*job) (Result, error) {
-	var machine Machine
-	err := call(ctx, func(ctx context.Context) (err error) {
-		machine, err = p.spec.Open(ctx, req.ID, req.Meta)
-		return err
-	})
-	if err != nil {
-		return untouched(decision), err
-	}
-	for _, j := range jobs {
-		j.changes.Host = req.Host
-	}
-	return p.update(ctx, machine, decision, jobs)
+func (p *Planner) open(ctx context.Context, resource Changes) (Machine, error) {
+	return fetch(ctx, newCaller(p.spec.RecoveryTimeout), func(ctx context.Context) (Machine, error) { return p.spec.Open(ctx, resource) })
 }
 
 // unstepped returns the top-level attributes with a change that no step looks
@@ -116,7 +118,8 @@ func unstepped(req Request, decision *decide.Decision, jobs []*job) []string {
 // read refreshes the new state, even after a timeout or a Ctrl-C. It returns the
 // diagnostics of the last attempt.
 func read(ctx context.Context, req Request) (diags Diagnostics) {
-	_ = insist(ctx, req.ReadTimeout, func(ctx context.Context) error {
+	reading := newBudget(ctx, 2*max(req.ReadTimeout, callTimeout)) // a whole timeout for the first attempt
+	_ = reading.insist(ctx, attempts, func(ctx context.Context) error {
 		if diags = guarded(ctx, req.Host.Read); diags.HasError() {
 			return errors.New("try again")
 		}

@@ -19,7 +19,10 @@ type Plan struct {
 	fallback decide.Power // where it goes if the update fails
 	final    decide.Power // where it goes if the update succeeds
 
-	foreignMarker bool // it has a marker that cannot be read
+	// keepsMarker says that the machine has a marker which this plan neither obeys nor
+	// touches. It cannot be read, or else unannounced is what it asks for.
+	keepsMarker bool
+	unannounced decide.Power
 }
 
 // Plan orders the steps for a machine found in the given power state.
@@ -37,15 +40,16 @@ func (p *Planner) plan(decision *decide.Decision, jobs []*job, found decide.Powe
 		return nil, fmt.Errorf("cannot plan for a %s that is %q", p.table.Noun, found)
 	}
 	resume, unreadable := states.ParseMarker(marker)
-	plan := &Plan{
-		planner:       p,
-		decision:      decision,
-		found:         found,
-		resume:        resume,
-		fallback:      cmp.Or(resume, found),
-		final:         cmp.Or(decision.Power.Wanted, resume, found),
-		foreignMarker: unreadable != nil,
+	plan := &Plan{planner: p, decision: decision, found: found, keepsMarker: unreadable != nil}
+	// A plan that was made without a refresh may not have seen the marker.
+	if planned := decision.Power; resume == "" || slices.Contains([]decide.Power{found, planned.Resume, planned.Final()}, resume) {
+		plan.resume = resume
+	} else {
+		plan.keepsMarker = true
+		plan.unannounced = resume
 	}
+	plan.fallback = cmp.Or(plan.resume, found)
+	plan.final = cmp.Or(decision.Power.Wanted, plan.fallback)
 	var err error
 	if plan.jobs, err = schedule(jobs, found, plan.final, states); err != nil {
 		return nil, err

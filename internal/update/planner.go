@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/inplace/inplace/internal/decide"
@@ -16,13 +17,19 @@ import (
 // A Spec is a strategy.Planner, less its table: what an author wrote, not yet
 // checked.
 type Spec struct {
-	Steps           []Step
-	Open            func(ctx context.Context, id string, meta any) (Machine, error)
+	Steps []Step
+	// Open is given the resource and its host, as Changes with no paths.
+	Open            func(context.Context, Changes) (Machine, error)
+	Pace            Pace
 	Observe         func(Event)
 	RecoveryTimeout time.Duration
 
 	// MachineType is the author's type of machine.
 	MachineType reflect.Type
+	// NoPower says that it has no power state.
+	NoPower bool
+	// OpensTwice says that the author has set both ways to open it.
+	OpensTwice bool
 	// HasOwnUpdate says that the resource's own update takes the Live attributes
 	// that have no step.
 	HasOwnUpdate bool
@@ -98,6 +105,15 @@ func (s *boundStep) jobFor(decision *decide.Decision) (*job, error) {
 		return nil, fmt.Errorf("step %q needs a stop that the table did not announce; this is a bug in the provider", s.Name)
 	}
 	return j, nil
+}
+
+// ChangesFor returns what a step is given for a decision, outside any update.
+func ChangesFor(step Step, decision *decide.Decision) (Changes, error) {
+	var mistakes decide.Mistakes
+	changes, _ := changesAt(decision, step.resolve(decision.Table.Root, &mistakes))
+	changes.Resource.MayLack = step.Optional
+	changes.Notes = new(sync.Map)
+	return changes, mistakes.Err()
 }
 
 // changesAt returns the in-place changes at the paths, and the deepest stop that

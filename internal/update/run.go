@@ -3,6 +3,7 @@ package update
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
@@ -20,6 +21,7 @@ type run struct {
 	decision *decide.Decision
 	plan     *Plan
 	machine  Machine
+	caller   caller
 	clock    clock.Clock
 	result   Result
 
@@ -34,17 +36,32 @@ type run struct {
 
 	effects     map[*job]Effect // of the steps that have had one
 	uncommitted []*job          // those of them that no start has committed
+	notes       map[*job]*sync.Map
+
+	// Of a failure.
+	recovering bool
+	undoing    *budget                   // see undoBudget
+	doubted    *job                      // it showed no effect, but the cloud may still be working on it
+	stuck      map[*job]error            // why a step could not be undone
+	unfinished map[*job]*unfinishedError // what a job has left running
 }
+
+// powerRequest stands for a call of SetPower, in run.unfinished.
+var powerRequest = new(job)
 
 func (p *Planner) newRun(ctx context.Context, machine Machine, decision *decide.Decision) *run {
 	return &run{
-		spec:     p.spec,
-		table:    p.table,
-		states:   p.table.States,
-		decision: decision,
-		machine:  machine,
-		clock:    clock.From(ctx),
-		effects:  map[*job]Effect{},
+		spec:       p.spec,
+		table:      p.table,
+		states:     p.table.States,
+		decision:   decision,
+		machine:    machine,
+		caller:     newCaller(p.spec.RecoveryTimeout),
+		clock:      clock.From(ctx),
+		effects:    map[*job]Effect{},
+		notes:      map[*job]*sync.Map{},
+		stuck:      map[*job]error{},
+		unfinished: map[*job]*unfinishedError{},
 	}
 }
 

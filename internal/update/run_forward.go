@@ -3,7 +3,6 @@ package update
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"github.com/inplace/inplace/internal/decide"
 	"github.com/inplace/inplace/internal/tree"
@@ -15,7 +14,7 @@ func (r *run) forward(ctx context.Context) (*job, error) {
 		if !j.isStep() || r.calls(j).Check == nil {
 			continue
 		}
-		if err := callStep(ctx, r.calls(j).Check, j); err != nil {
+		if _, err := r.callStep(ctx, r.calls(j).Check, j); err != nil {
 			r.emit(ctx, Event{Step: j.name, Outcome: Failed, Err: r.redact(err)})
 			return j, err
 		}
@@ -33,12 +32,6 @@ func (r *run) forward(ctx context.Context) (*job, error) {
 	}
 	last := powerJob(r.power, r.plan.final) // a step moved the machine by itself
 	return last, r.runJob(ctx, last)
-}
-
-func (r *run) calls(j *job) Calls { return r.machine.Steps[j.index] }
-
-func callStep(ctx context.Context, f func(context.Context, Changes) error, j *job) error {
-	return call(ctx, func(ctx context.Context) error { return f(ctx, j.changes) })
 }
 
 func (r *run) runJob(ctx context.Context, j *job) error {
@@ -77,49 +70,6 @@ func (r *run) commitIfStarted(wasRunning bool) {
 	if !wasRunning && r.power == decide.Running {
 		r.uncommitted = nil
 	}
-}
-
-func (r *run) do(ctx context.Context, j *job) error {
-	wasRunning := r.power == decide.Running
-	began := r.clock.Now()
-	effect := FullEffect
-	err := callStep(ctx, r.calls(j).Do, j)
-	if err != nil {
-		effect = r.settle(ctx, j)
-	}
-	if effect == FullEffect {
-		err = nil // at most the reply was lost
-	}
-	if effect != NoEffect {
-		r.effects[j] = effect
-		r.uncommitted = append(r.uncommitted, j)
-	}
-	if !j.interrupts {
-		return err
-	}
-	unread := r.findPower(ctx)
-	if wasRunning {
-		r.result.Downtime += r.clock.Now().Sub(began)
-	}
-	r.commitIfStarted(wasRunning)
-	return errors.Join(err, unread)
-}
-
-// settle reads how much of a step the cloud has, after a call that failed.
-func (r *run) settle(ctx context.Context, j *job) Effect {
-	settle := r.calls(j).Settle
-	if settle == nil {
-		return PartEffect
-	}
-	var effect Effect
-	err := insist(ctx, r.spec.RecoveryTimeout, func(ctx context.Context) (err error) {
-		effect, err = settle(ctx, j.changes)
-		return err
-	})
-	if err != nil {
-		return PartEffect
-	}
-	return effect
 }
 
 // pending lists the top-level attributes with a change that is not wholly made.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/inplace/inplace/internal/clock"
 	"github.com/inplace/inplace/internal/decide"
-	"github.com/inplace/inplace/internal/guard"
 )
 
 const (
@@ -55,18 +54,25 @@ func (r *run) request(ctx context.Context, to decide.Power) error {
 	r.requested = to
 	r.power = ""
 	r.stopped = r.stopped || r.states.Down(to)
-	err := call(ctx, func(ctx context.Context) error {
+	recovering := r.recovering
+	err := r.caller.call(ctx, func(ctx context.Context) error {
+		if recovering {
+			return r.machine.SetPower(ctx, to)
+		}
 		// A request that is abandoned half-way may still take effect, at a time
 		// that nobody knows. So it is seen through.
 		ctx, cancel := clock.Detach(ctx, r.spec.RecoveryTimeout)
 		defer cancel()
 		return r.machine.SetPower(ctx, to)
 	})
+	if work := unfinishedIn(err); work != nil && to != decide.Running {
+		r.unfinished[powerRequest] = work
+	}
 	// A stop that seems to have failed may have lost only its reply, and to miss
 	// that leaves the machine down. To wait as long for a start costs downtime.
 	r.lag = longLag
 	if err != nil && to == decide.Running {
-		r.lag = shortLag
+		r.lag = min(shortLag, r.spec.RecoveryTimeout/20)
 	}
 	return err
 }
@@ -103,25 +109,33 @@ func (r *run) awaitPower(ctx context.Context, expected decide.Power, lag time.Du
 	})
 }
 
-func (r *run) readPower(ctx context.Context) (power decide.Power, err error) {
+func (r *run) readPower(ctx context.Context) (decide.Power, error) {
 	ctx, cancel := r.clock.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	err = guard.Call(func() (err error) {
-		power, err = r.machine.Power(ctx)
-		return err
-	})
-	return power, err
+	return fetchOnce(ctx, r.caller, r.machine.Power)
 }
 
-// findPower reads the power state anew, whatever has become of ctx. It waits for a
-// request that is still under way, or for a start that a step has set off.
-func (r *run) findPower(ctx context.Context) error {
+// findPower reads the power state anew, and tries as many times as given. It waits
+// for a request that is still under way, or for a start that a step has set off.
+func (r *run) findPower(ctx context.Context, b *budget, times int) error {
 	r.power = ""
-	return insist(ctx, r.spec.RecoveryTimeout, func(ctx context.Context) error {
+	return b.insist(ctx, times, func(ctx context.Context) error {
 		if r.requested == "" {
-			return r.awaitPower(ctx, decide.Running, shortLag)
+			return r.awaitPower(ctx, decide.Running, min(shortLag, r.spec.RecoveryTimeout/20))
 		}
 		return r.awaitPower(ctx, r.requested, r.lag)
+	})
+}
+
+// awaitSteady waits while the machine is changing, as it may be with what a failed
+// call has set off. It believes nothing else that it reads: a stale "running" must
+// not keep recovery from a start.
+func (r *run) awaitSteady(ctx context.Context) {
+	_ = r.undoBudget(ctx).try(ctx, func(ctx context.Context) error {
+		return Wait(ctx, func(ctx context.Context) (bool, error) {
+			power, _ := r.readPower(ctx)
+			return power != decide.Changing, nil
+		})
 	})
 }
 
@@ -132,25 +146,15 @@ func (r *run) endDowntime() {
 	}
 }
 
-// restore brings the machine to a power state, whatever has become of ctx.
-func (r *run) restore(ctx context.Context, to decide.Power) error {
-	if r.power == to {
-		return nil
+// bring makes one try at a power state, in recovery.
+func (r *run) bring(ctx context.Context, to decide.Power, b *budget) error {
+	var unread error
+	if r.power == "" {
+		unread = r.findPower(ctx, b, 1)
 	}
-	attempt := func(ctx context.Context) error {
-		var unread error
-		if r.power == "" {
-			unread = r.findPower(ctx)
-		}
-		// If the state cannot be read, ask all the same, however long that took.
-		ctx, cancel := clock.Detach(ctx, r.spec.RecoveryTimeout)
-		defer cancel()
-		if err := r.move(ctx, to); err != nil {
-			return errors.Join(err, unread)
-		}
-		return nil
+	// If the state cannot be read, ask all the same.
+	if err := b.try(ctx, func(ctx context.Context) error { return r.move(ctx, to) }); err != nil {
+		return errors.Join(err, unread)
 	}
-	return r.track(ctx, powerJob(r.power, to).name, Done, Failed, func() error {
-		return insist(ctx, r.spec.RecoveryTimeout, attempt)
-	})
+	return nil
 }

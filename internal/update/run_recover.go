@@ -2,156 +2,85 @@ package update
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/inplace/inplace/internal/decide"
-	"github.com/inplace/inplace/internal/tree"
 )
 
 // recover undoes what it may, restores the power state, and says where things
-// stand.
+// stand. It takes one recovery timeout for the first, and one for the second.
 func (r *run) recover(ctx context.Context, failed *job, cause error) *Failure {
+	r.recovering = true
 	failure := &Failure{Step: failed.name, Err: r.redact(cause), title: failed.title()}
 	if failed.isStep() {
 		failure.Location = failed.changes.Values[0].SafeLocation()
 	}
 	if r.requested != "" { // a stop or a start is under way
 		starting := r.requested == decide.Running
-		if err := r.findPower(ctx); err != nil {
+		r.finish(ctx, powerRequest) //nolint:errcheck // the power state tells what became of it
+		if err := r.findPower(ctx, r.undoBudget(ctx), attempts); err != nil {
 			failure.recovery = append(failure.recovery, r.redact(err))
 		}
 		r.commitIfStarted(!starting)
 	}
-	r.undo(ctx, failure)
-	r.reportSteps(failure)
+	workLeft := r.undo(ctx, attempts)
 
-	interrupts := slices.ContainsFunc(r.plan.jobs, func(j *job) bool { return j.interrupts })
-	if powerAtStake := r.power != "" || r.requested != "" || interrupts; powerAtStake {
-		r.recoverPower(ctx, failure)
-	}
-	return failure
-}
-
-// recoverPower returns the machine to the state that it was found in, unless it is
-// already where the update was taking it.
-func (r *run) recoverPower(ctx context.Context, failure *Failure) {
+	// The machine goes back to the state that it was found in, unless it is already
+	// where the update was taking it.
 	to := r.plan.fallback
 	if r.power == r.plan.final {
 		to = r.power
 	}
-	noun := r.table.Noun
-	wasElsewhere := r.power != to
-	if err := r.restore(ctx, to); err != nil {
-		failure.recovery = append(failure.recovery, err)
-		failure.Down = to == decide.Running
-		switch {
-		case r.power == "":
-			failure.headline = fmt.Sprintf("the %s may be down: it could not be seen %s again: %v", noun, to, err)
-		case failure.Down:
-			failure.headline = fmt.Sprintf("the %s is down: it could not be started again: %v", noun, err)
-		default:
-			failure.headline = fmt.Sprintf("the %s is %s: it could not be left %s as it was found: %v", noun, r.power, to, err)
-		}
-		return
+	interrupts := slices.ContainsFunc(r.plan.jobs, func(j *job) bool { return j.interrupts })
+	powerAtStake := r.power != "" || r.requested != "" || interrupts
+	isElsewhere := powerAtStake && r.power != to
+	var unrestored error
+	if isElsewhere {
+		unrestored = r.restore(ctx, to)
+	} else if workLeft && ctx.Err() != nil {
+		r.keepUndoing(ctx)
 	}
-	r.unmark(ctx)
-	standing := fmt.Sprintf("the %s is %s", noun, to)
-	if wasDown := wasElsewhere || r.result.Downtime > 0; wasDown && to == decide.Running {
-		standing += fmt.Sprintf(" again, after %v stopped", r.result.Downtime.Round(time.Second))
+	// A request that may yet stop the machine leaves the marker for the next apply.
+	if powerAtStake && unrestored == nil && r.unfinished[powerRequest] == nil {
+		r.unmark(ctx)
 	}
-	failure.standing = append(failure.standing, standing)
+	r.reportSteps(failure)
+	if powerAtStake {
+		r.reportPower(failure, to, isElsewhere, unrestored)
+	}
+	return failure
 }
 
-// undo takes back the uncommitted steps, last first. When one cannot be taken back,
-// the steps that it was ordered after stay too.
-func (r *run) undo(ctx context.Context, failure *Failure) {
-	var stuck []*job
-	for i, j := range slices.Backward(r.uncommitted) {
-		if j.irreversible {
-			return
+// restore brings the machine to a power state, and tries again whatever the error
+// until its time is up. A cloud that refuses may be busy, and have refused an undo
+// for the same reason, so each try comes after another at undoing.
+func (r *run) restore(ctx context.Context, to decide.Power) error {
+	restoring, polls := newBudget(ctx, r.spec.RecoveryTimeout), newPoller(ctx)
+	return r.track(ctx, powerJob(r.power, to).name, Done, Failed, func() error {
+		first := r.bring(ctx, to, restoring)
+		err := first
+		for err != nil && restoring.sleep(ctx, polls.pause()) {
+			r.undoAgain(ctx)
+			latest := r.bring(ctx, to, restoring)
+			ranOut := errors.Is(latest, context.DeadlineExceeded) || errors.Is(latest, errOutOfTime)
+			if !ranOut { // the cloud's own words say more
+				err = latest
+			}
 		}
-		if r.undoNeedsSecondStop(j) {
-			r.uncommitted = r.uncommitted[i+1:]
-			return
-		}
-		if slices.ContainsFunc(stuck, func(later *job) bool { return later.follows(j.order) }) {
-			continue
-		}
-		if err := r.track(ctx, j.name, Undone, NotUndone, func() error { return r.undoStep(ctx, j) }); err != nil {
-			stuck = append(stuck, j)
-			r.effects[j] = PartEffect
-			failure.recovery = append(failure.recovery, err)
-			continue
-		}
-		delete(r.effects, j)
-	}
-}
-
-func (r *run) undoNeedsSecondStop(j *job) bool {
-	if j.need == decide.Running {
-		return r.power != decide.Running && r.stopped && r.states.Down(r.plan.fallback)
-	}
-	// An undo has started the machine, or a start may have gone through unseen.
-	return r.states.Down(j.need) && !r.states.Down(r.power)
-}
-
-func (r *run) undoStep(ctx context.Context, j *job) error {
-	if to := r.powerFor(j); to != "" {
-		if err := r.restore(ctx, to); err != nil {
-			return err
-		}
-	}
-	err := insist(ctx, r.spec.RecoveryTimeout, func(ctx context.Context) error {
-		err := callStep(ctx, r.calls(j).Undo, j)
-		if err != nil && r.settle(ctx, j) == NoEffect {
-			return nil
+		if first != nil {
+			r.review(ctx)
 		}
 		return err
 	})
-	if j.interrupts {
-		_ = r.findPower(ctx) // restore tries again, and reports it
-	}
-	return err
 }
 
-// reportSteps says what became of each step.
-func (r *run) reportSteps(failure *Failure) {
-	var undone, kept []string
-	for _, event := range r.result.Events {
-		switch event.Outcome {
-		case Undone:
-			undone = append(undone, event.Step)
-		case NotUndone:
-			failure.standing = append(failure.standing, fmt.Sprintf("could not undo %s: %v", event.Step, event.Err))
-		}
-	}
-	var touched []*tree.Diff
-	for _, j := range r.plan.jobs {
-		effect, hadEffect := r.effects[j]
-		if !hadEffect {
-			continue
-		}
-		if effect == FullEffect {
-			kept = append(kept, j.name)
-		}
-		if slices.Contains(r.uncommitted, j) {
-			r.result.Kept = append(r.result.Kept, j.name)
-		}
-		touched = append(touched, j.changes.Values...)
-	}
-	changed := topNames(touched)
-	if r.table.Desired != nil {
-		changed = append(changed, r.table.Desired.Name)
-	}
-	r.result.Unchanged = slices.DeleteFunc(r.pending(), func(name string) bool { return slices.Contains(changed, name) })
-
-	if len(undone) > 0 {
-		failure.standing = append(failure.standing, "undone: "+strings.Join(undone, ", "))
-	}
-	if len(kept) > 0 {
-		failure.standing = append(failure.standing, "kept: "+strings.Join(kept, ", "))
+// keepUndoing goes on with the undos that failed, until their time is up. It is for an
+// update that was cut short, whose last operation may keep the cloud busy for a while.
+// The machine is not waiting for a start, so this costs no downtime.
+func (r *run) keepUndoing(ctx context.Context) {
+	polls := newPoller(ctx)
+	for workLeft := true; workLeft && r.undoBudget(ctx).sleep(ctx, polls.pause()); {
+		workLeft = r.undoAgain(ctx)
 	}
 }

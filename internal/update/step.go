@@ -2,6 +2,7 @@ package update
 
 import (
 	"context"
+	"sync"
 
 	"github.com/inplace/inplace/internal/decide"
 	"github.com/inplace/inplace/internal/tree"
@@ -21,6 +22,8 @@ type Step struct {
 	Interrupts    bool
 	Irreversible  func(Changes) bool
 	Optional      bool
+	// Reads checks the typed attributes that the step uses against the resource.
+	Reads []func(*tree.Node) error
 
 	HasDo, HasUndo bool
 }
@@ -34,6 +37,9 @@ type Changes struct {
 	Values []*tree.Diff
 	// Host is nil while planning, and in an update with no Terraform.
 	Host Host
+	// Notes keeps what the functions of one step tell each other during one update.
+	// It is nil while planning.
+	Notes *sync.Map
 }
 
 // An Effect is a strategy.Effect.
@@ -56,6 +62,8 @@ type Calls struct {
 type Machine struct {
 	Power    func(context.Context) (decide.Power, error)
 	SetPower func(context.Context, decide.Power) error
+	// Key is nil if the resource's id names the machine.
+	Key func() string
 	// Marker is nil if the machine keeps none.
 	Marker Marker
 	// Steps has the calls of each of the planner's steps.

@@ -1,6 +1,7 @@
 package update
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,14 +9,61 @@ import (
 	"time"
 
 	"github.com/inplace/inplace/internal/clock"
-	"github.com/inplace/inplace/internal/guard"
 )
 
 const (
-	firstPoll      = 125 * time.Millisecond
-	slowestPoll    = time.Second
+	// Polls are quick for this long. After that the machine's downtime is long
+	// anyway, and the API's rate limit matters more.
+	quickFor = time.Minute
+
+	firstPoll        = 125 * time.Millisecond
+	defaultQuickPoll = time.Second
+	defaultSlowPoll  = 12 * time.Second
+
+	firstBackoff   = time.Second
 	longestBackoff = 16 * time.Second
 )
+
+// A Pace is a strategy.Pace.
+type Pace struct{ Quick, Slow time.Duration }
+
+type paceKey struct{}
+
+// WithPace returns a context in which [Wait] polls at that pace. The context carries
+// it because a step calls Wait itself.
+func WithPace(ctx context.Context, pace Pace) context.Context {
+	return context.WithValue(ctx, paceKey{}, pace)
+}
+
+// A poller spaces out the polls of one wait.
+type poller struct {
+	clock       clock.Clock
+	began       time.Time
+	next        time.Duration
+	quick, slow time.Duration
+}
+
+func newPoller(ctx context.Context) *poller {
+	pace, _ := ctx.Value(paceKey{}).(Pace)
+	pace.Quick, pace.Slow = max(pace.Quick, 0), max(pace.Slow, 0)
+	p := &poller{clock: clock.From(ctx), slow: cmp.Or(pace.Slow, defaultSlowPoll)}
+	p.began = p.clock.Now()
+	p.quick = cmp.Or(pace.Quick, min(defaultQuickPoll, p.slow))
+	p.slow = max(p.slow, p.quick)
+	p.next = cmp.Or(pace.Quick, min(firstPoll, p.quick))
+	return p
+}
+
+// pause returns the time until the next poll.
+func (p *poller) pause() time.Duration {
+	if p.clock.Now().Sub(p.began) >= quickFor {
+		p.next = min(p.next*3/2, p.slow)
+		return p.next
+	}
+	pause := p.next
+	p.next = min(2*p.next, p.quick)
+	return pause
+}
 
 // Transient is strategy.Transient.
 func Transient(err error, limit time.Duration) error {
@@ -35,8 +83,8 @@ func (e *transientError) Unwrap() error { return e.error }
 
 // Wait is strategy.Wait.
 func Wait(ctx context.Context, check func(context.Context) (bool, error)) error {
-	timer := clock.From(ctx)
-	poll, backoff := firstPoll, slowestPoll
+	timer, polls := clock.From(ctx), newPoller(ctx)
+	backoff := firstBackoff
 	var failingSince time.Time
 	for {
 		done, err := check(ctx)
@@ -46,9 +94,8 @@ func Wait(ctx context.Context, check func(context.Context) (bool, error)) error 
 		case err == nil && done:
 			return nil
 		case err == nil:
-			pause = poll
-			poll = min(2*poll, slowestPoll)
-			backoff = max(backoff/2, slowestPoll)
+			pause = polls.pause()
+			backoff = max(backoff/2, firstBackoff)
 			failingSince = time.Time{}
 		case !errors.As(err, &transient) || transient.spent:
 			return err
@@ -68,30 +115,5 @@ func Wait(ctx context.Context, check func(context.Context) (bool, error)) error 
 			}
 			return ended
 		}
-	}
-}
-
-// call runs an author's function, and again while it fails transiently.
-func call(ctx context.Context, f func(context.Context) error) error {
-	return Wait(ctx, func(ctx context.Context) (bool, error) {
-		return true, guard.Call(func() error { return f(ctx) })
-	})
-}
-
-// attempts is how often recovery tries one thing, whatever the error.
-const attempts = 3
-
-// insist runs f until it succeeds, a few times at most. Each attempt has its own
-// time limit and outlives ctx, so that neither a Ctrl-C nor one call that hangs
-// keeps the machine down.
-func insist(ctx context.Context, limit time.Duration, f func(context.Context) error) error {
-	for n := 1; ; n++ {
-		attempt, cancel := clock.Detach(ctx, limit)
-		err := call(attempt, f)
-		cancel()
-		if err == nil || n == attempts {
-			return err
-		}
-		_ = clock.From(ctx).Sleep(context.WithoutCancel(ctx), time.Duration(n)*slowestPoll) // cannot end early
 	}
 }

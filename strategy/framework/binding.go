@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/inplace/inplace/internal/handle"
@@ -34,8 +33,9 @@ func WithTable(newResource func() resource.Resource, t strategy.Table) func() re
 }
 
 // WithPlanner is [WithTable] for p's table, and makes p's steps the resource's
-// update. Its own Update runs only as a step: see [OwnUpdate]. The schema needs a
-// string named id, which Open is given.
+// update. Its own Update runs only as a step: see [OwnUpdate]. Open is given the
+// string or number named id, as text. A resource with no such attribute needs
+// OpenResource.
 //
 // An update may take as long as timeouts.update says, or else 20 minutes. It
 // ends with the resource's Read, which fills in the computed attributes and,
@@ -43,11 +43,13 @@ func WithTable(newResource func() resource.Resource, t strategy.Table) func() re
 func WithPlanner[T strategy.Machine](newResource func() resource.Resource, p strategy.Planner[T]) func() resource.Resource {
 	return bind(newResource, func(shape strategy.Shape) (*strategy.Decider, error) {
 		updater, err := p.Bind(shape)
-		if p.Open == nil {
-			err = errors.Join(err, errors.New("the planner has no Open"))
-		}
-		if !shape.Type.HasAttribute("id") || shape.Type.AttributeType("id") != cty.String {
-			err = errors.Join(err, errors.New("id: a planner needs a string attribute of this name"))
+		hasID := shape.Type.HasAttribute("id") && isID(shape.Type.AttributeType("id"))
+		switch {
+		case p.OpenResource != nil:
+		case p.Open == nil:
+			err = errors.Join(err, errors.New("the planner has no Open or OpenResource"))
+		case !hasID:
+			err = errors.Join(err, errors.New("id: Open needs a string or a number of this name; use OpenResource instead"))
 		}
 		if err != nil {
 			return nil, err

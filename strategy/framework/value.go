@@ -22,11 +22,13 @@ func request(state, plan, config tftypes.Value) (decide.Request, error) {
 		return decide.Request{}, err
 	}
 	req := decide.Request{Input: tree.Input{Old: old, New: new, Config: configured}}
-	if id := ctyedit.Get(old, cty.GetAttrPath("id")); id.Type() == cty.String {
+	if id := ctyedit.Get(old, cty.GetAttrPath("id")); isID(id.Type()) {
 		req.ID = tree.Text(id)
 	}
 	return req, nil
 }
+
+func isID(ty cty.Type) bool { return ty == cty.String || ty == cty.Number }
 
 func frameworkPath(p cty.Path) path.Path {
 	out := path.Empty()
