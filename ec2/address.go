@@ -71,13 +71,12 @@ func (i *Instance) primaryInterface(ctx context.Context) (types.NetworkInterface
 }
 
 var secondaryIPs = setting[addresses]{
-	inParts: always[addresses],
-	read:    fromDescription(func(in *types.Instance) addresses { return exactly(secondaryIPsOf(in)) }),
-	want: func(cs strategy.Changes, _ addresses) addresses {
+	Read: fromDescription(func(in *types.Instance) addresses { return exactly(secondaryIPsOf(in)) }),
+	Want: fromChanges(func(cs strategy.Changes, _ addresses) addresses {
 		return exactly(strategy.As[[]string](cs.At("secondary_private_ips").New))
-	},
-	holds: addresses.satisfy,
-	write: func(ctx context.Context, i *Instance, _, to addresses) error {
+	}),
+	Equal: addresses.satisfy,
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to addresses) error {
 		nic, err := i.primaryInterface(ctx)
 		if err != nil {
 			return err
@@ -101,11 +100,10 @@ var secondaryIPs = setting[addresses]{
 }
 
 var ipv6Addresses = setting[addresses]{
-	inParts: always[addresses],
-	read:    fromDescription(func(in *types.Instance) addresses { return exactly(ipv6Of(in)) }),
-	want:    func(cs strategy.Changes, now addresses) addresses { return wantedIPv6(cs.At, now.named) },
-	holds:   addresses.satisfy,
-	write: func(ctx context.Context, i *Instance, _, to addresses) error {
+	Read:  fromDescription(func(in *types.Instance) addresses { return exactly(ipv6Of(in)) }),
+	Want:  fromChanges(func(cs strategy.Changes, now addresses) addresses { return wantedIPv6(cs.At, now.named) }),
+	Equal: addresses.satisfy,
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to addresses) error {
 		nic, err := i.primaryInterface(ctx)
 		if err != nil {
 			return err
@@ -153,9 +151,9 @@ func hasPrimaryIPv6(in *types.Instance) bool {
 }
 
 var primaryIPv6 = setting[bool]{
-	read: fromDescription(hasPrimaryIPv6),
-	want: planned[bool]("enable_primary_ipv6"),
-	write: func(ctx context.Context, i *Instance, _, to bool) error {
+	Read: fromDescription(hasPrimaryIPv6),
+	Want: planned("enable_primary_ipv6", false),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to bool) error {
 		return i.modifyPrimary(ctx, sdk.ModifyNetworkInterfaceAttributeInput{EnablePrimaryIpv6: &to})
 	},
 }

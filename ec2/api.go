@@ -153,13 +153,17 @@ func first[T any](s []T) (v T) {
 	return v
 }
 
+// A laterCallError is that of a call which followed one that took effect.
+type laterCallError struct{ error }
+
+func (e laterCallError) Unwrap() error { return e.error }
+
 // inOrder makes calls until one fails, skipping those that are nil.
 func inOrder(calls ...func() error) error {
-	for _, f := range calls {
-		if f == nil {
-			continue
-		}
-		if err := f(); err != nil {
+	for n, f := range slices.DeleteFunc(calls, func(f func() error) bool { return f == nil }) {
+		if err := f(); err != nil && n > 0 {
+			return laterCallError{err}
+		} else if err != nil {
 			return err
 		}
 	}

@@ -56,19 +56,19 @@ func (i *Instance) Describe(ctx context.Context) (*Description, error) {
 
 // describeSettings fills in what DescribeInstances does not tell.
 func (i *Instance) describeSettings(ctx context.Context, d *Description) (err error) {
-	if d.StopProtection, err = stopProtection.read(ctx, i); err != nil {
+	if d.StopProtection, err = stopProtection.Read(ctx, i, noChanges); err != nil {
 		return err
 	}
-	if d.TerminationProtection, err = terminationProtection.read(ctx, i); err != nil {
+	if d.TerminationProtection, err = terminationProtection.Read(ctx, i, noChanges); err != nil {
 		return err
 	}
-	if d.ShutdownBehavior, err = shutdownBehavior.read(ctx, i); err != nil {
+	if d.ShutdownBehavior, err = shutdownBehavior.Read(ctx, i, noChanges); err != nil {
 		return err
 	}
 	if d.CPUCredits, err = i.credits(ctx, &d.Instance); err != nil {
 		return err
 	}
-	data, err := userData.read(ctx, i)
+	data, err := userData.Read(ctx, i, noChanges)
 	if err != nil {
 		return err
 	}

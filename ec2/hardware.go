@@ -48,11 +48,13 @@ func (i *Instance) setCPUs(ctx context.Context, c cpus) error {
 }
 
 var cpuOptions = setting[cpus]{
-	read: fromDescription(cpusOf),
-	want: func(cs strategy.Changes, now cpus) cpus {
+	Read: fromDescription(cpusOf),
+	Want: fromChanges(func(cs strategy.Changes, now cpus) cpus {
 		return cpus{changed(cs.At("cpu_options.core_count"), now.cores), changed(cs.At("cpu_options.threads_per_core"), now.threads)}.or(now)
+	}),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to cpus) error {
+		return i.setCPUs(ctx, to)
 	},
-	write: func(ctx context.Context, i *Instance, _, to cpus) error { return i.setCPUs(ctx, to) },
 }
 
 func (i *Instance) setEBSOptimized(ctx context.Context, on bool) error {
@@ -60,9 +62,11 @@ func (i *Instance) setEBSOptimized(ctx context.Context, on bool) error {
 }
 
 var ebsOptimized = setting[bool]{
-	read:  fromDescription(func(in *types.Instance) bool { return orZero(in.EbsOptimized) }),
-	want:  planned[bool]("ebs_optimized"),
-	write: func(ctx context.Context, i *Instance, _, to bool) error { return i.setEBSOptimized(ctx, to) },
+	Read: fromDescription(func(in *types.Instance) bool { return orZero(in.EbsOptimized) }),
+	Want: planned("ebs_optimized", false),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to bool) error {
+		return i.setEBSOptimized(ctx, to)
+	},
 }
 
 func ebsSupport(t *types.InstanceTypeInfo) types.EbsOptimizedSupport {
@@ -80,10 +84,7 @@ type build struct {
 }
 
 var hardware = setting[build]{
-	inParts: func(from, to build) bool {
-		return from.ebsOptimized != to.ebsOptimized || from.weighting != to.weighting || from.customCPUs || to.customCPUs
-	},
-	read: func(ctx context.Context, i *Instance) (build, error) {
+	Read: func(ctx context.Context, i *Instance, _ strategy.Changes) (build, error) {
 		in, err := i.current(ctx)
 		if err != nil {
 			return build{}, err
@@ -96,29 +97,26 @@ var hardware = setting[build]{
 		b.customCPUs = b.cpus != defaultCPUs(t)
 		return b, err
 	},
-	want: func(cs strategy.Changes, now build) build {
+	Want: func(ctx context.Context, i *Instance, cs strategy.Changes, now build) (build, error) {
 		b := build{name: newText(cs.At("instance_type")), ebsOptimized: now.ebsOptimized, weighting: now.weighting, cpus: configuredCPUs(cs.At)}
 		if c := cs.At("ebs_optimized"); c.Changed() || !c.New.IsNull() {
 			b.ebsOptimized = isOn(c)
 		}
 		b.customCPUs = b.cpus != cpus{}
-		return b
-	},
-	resolve: func(ctx context.Context, i *Instance, b build) (build, error) {
 		t, err := i.typeInfo(ctx, b.name)
 		if !slices.Contains(orZero(orZero(t).NetworkInfo).BandwidthWeightings, types.BandwidthWeightingType(b.weighting)) {
 			b.weighting = ""
 		}
 		return b, err
 	},
-	holds: func(got, want build) bool {
+	Equal: func(got, want build) bool {
 		sameCPUs := want.cpus.or(got.cpus) == got.cpus
 		return got.name == want.name && got.ebsOptimized == want.ebsOptimized && got.weighting == want.weighting && sameCPUs
 	},
-	write: rebuild,
+	Write: rebuild,
 }
 
-func rebuild(ctx context.Context, i *Instance, from, to build) error {
+func rebuild(ctx context.Context, i *Instance, _ strategy.Changes, from, to build) error {
 	t, err := i.typeInfo(ctx, to.name)
 	if err != nil {
 		return err
@@ -149,21 +147,20 @@ func wantedCredits(cs strategy.Changes) string { return configured[string](cs.At
 
 // credits is "" on a type that is not burstable, where there is nothing to set.
 var credits = setting[string]{
-	late: true,
-	read: func(ctx context.Context, i *Instance) (string, error) {
+	Read: func(ctx context.Context, i *Instance, _ strategy.Changes) (string, error) {
 		in, err := i.current(ctx)
 		if err != nil {
 			return "", err
 		}
 		return i.credits(ctx, in)
 	},
-	want: func(cs strategy.Changes, now string) string {
+	Want: fromChanges(func(cs strategy.Changes, now string) string {
 		if now == "" {
 			return ""
 		}
 		return wantedCredits(cs)
-	},
-	write: func(ctx context.Context, i *Instance, _, to string) error {
+	}),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to string) error {
 		out, err := call(ctx, i.API.ModifyInstanceCreditSpecification, &sdk.ModifyInstanceCreditSpecificationInput{
 			InstanceCreditSpecifications: []types.InstanceCreditSpecificationRequest{{InstanceId: &i.ID, CpuCredits: &to}},
 		})

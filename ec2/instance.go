@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -30,7 +31,6 @@ type Instance struct {
 	stoppedByUs bool // we stopped it, and have not started it since
 	unprotected bool // we lifted its protection, which EC2 may enforce for a while yet
 	types       map[string]*types.InstanceTypeInfo
-	edits       map[string]edit // by step
 }
 
 // fetch describes the instance in whatever state it is.
@@ -146,10 +146,11 @@ func (i *Instance) ReadMarker(ctx context.Context) (string, error) {
 // WriteMarker implements [strategy.Marker].
 func (i *Instance) WriteMarker(ctx context.Context, value string) error {
 	i.written = true
+	remove, add := []string{strategy.MarkerKey}, tagSet(nil)
 	if value != "" {
-		return i.retag(ctx, i.ID, nil, map[string]string{strategy.MarkerKey: value})
+		remove, add = nil, tagSet{strategy.MarkerKey: strings.TrimSpace(value)}
 	}
-	if err := i.retag(ctx, i.ID, []string{strategy.MarkerKey}, nil); err != nil {
+	if err := i.retag(ctx, i.ID, remove, add); err != nil || add[strategy.MarkerKey] != "" {
 		return err
 	}
 	// Read comes next, and would take a stale marker for unfinished work.
@@ -170,10 +171,4 @@ func primary(in *types.Instance) types.InstanceNetworkInterface {
 		return types.InstanceNetworkInterface{}
 	}
 	return in.NetworkInterfaces[n]
-}
-
-// An edit is a setting bound to its values before and after one update.
-type edit interface {
-	apply(ctx context.Context, back bool) error
-	settle(ctx context.Context) (strategy.Effect, error)
 }

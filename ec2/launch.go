@@ -196,8 +196,8 @@ func (i *Instance) Terminate(ctx context.Context, force bool) error {
 			}
 			return err
 		}),
-		when(lift, func() error { return terminationProtection.write(ctx, i, true, false) }),
-		when(lift, func() error { return stopProtection.write(ctx, i, true, false) }),
+		when(lift, func() error { return terminationProtection.Write(ctx, i, noChanges, true, false) }),
+		when(lift, func() error { return stopProtection.Write(ctx, i, noChanges, true, false) }),
 		func() error {
 			err := retryWhileLagging(ctx, i.stillProtected, func() error {
 				return send(ctx, i.API.TerminateInstances, &sdk.TerminateInstancesInput{InstanceIds: []string{i.ID}})

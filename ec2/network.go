@@ -1,7 +1,6 @@
 package ec2
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
-	"github.com/inplace/inplace/internal/rules"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -35,34 +33,32 @@ func (i *Instance) modifyPrimary(ctx context.Context, in sdk.ModifyNetworkInterf
 }
 
 var sourceDestCheck = setting[bool]{
-	read: fromDescription(func(in *types.Instance) bool { return orZero(primary(in).SourceDestCheck) }),
-	want: planned[bool]("source_dest_check"),
-	write: func(ctx context.Context, i *Instance, _, to bool) error {
+	Read: fromDescription(func(in *types.Instance) bool { return orZero(primary(in).SourceDestCheck) }),
+	Want: planned("source_dest_check", false),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to bool) error {
 		return i.modifyPrimary(ctx, sdk.ModifyNetworkInterfaceAttributeInput{SourceDestCheck: &types.AttributeBooleanValue{Value: &to}})
 	},
 }
 
 var securityGroups = setting[[]string]{
-	read: fromDescription(func(in *types.Instance) (ids []string) {
+	Read: fromDescription(func(in *types.Instance) (ids []string) {
 		for _, g := range primary(in).Groups {
 			ids = append(ids, orZero(g.GroupId))
 		}
 		slices.Sort(ids)
 		return ids
 	}),
-	want: func(cs strategy.Changes, _ []string) []string {
-		if ids := cs.At("vpc_security_group_ids"); ids.Changed() && rules.Length(ids.New) > 0 {
-			return strategy.As[[]string](ids.New)
+	Want: func(ctx context.Context, i *Instance, cs strategy.Changes, _ []string) ([]string, error) {
+		groups := strategy.Attr[[]string]("security_groups").New(cs)
+		if ids := strategy.Attr[[]string]("vpc_security_group_ids"); ids.Changed(cs) && len(ids.New(cs)) > 0 {
+			groups = ids.New(cs)
 		}
-		return strategy.As[[]string](cs.At("security_groups").New)
-	},
-	resolve: func(ctx context.Context, i *Instance, groups []string) ([]string, error) {
 		if len(groups) == 0 {
 			return nil, errors.New(needsGroup)
 		}
 		return groupIDs(ctx, i.API, groups, func() (string, error) { return orZero(i.last.VpcId), nil })
 	},
-	write: func(ctx context.Context, i *Instance, _, to []string) error {
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to []string) error {
 		return i.modifyPrimary(ctx, sdk.ModifyNetworkInterfaceAttributeInput{Groups: to})
 	},
 }
@@ -127,7 +123,7 @@ func publicAddressStep() step {
 			return err
 		}
 		return watch(ctx, lagLimit, func() (bool, error) {
-			got, err := read(ctx, i)
+			got, err := read(ctx, i, cs)
 			return got == nil || *got == on, err
 		})
 	}
@@ -137,20 +133,24 @@ func publicAddressStep() step {
 			var got *bool
 			want := isOn(cs.At(path))
 			err := watch(ctx, lostReplyLag, func() (_ bool, err error) {
-				got, err = read(ctx, i)
+				got, err = read(ctx, i, cs)
 				return got == nil || *got == want, err
 			})
-			return effectOf(got != nil && *got != want, got != nil && *got == want), err
+			switch {
+			case got == nil:
+				return strategy.PartEffect, err
+			case *got == want:
+				return strategy.FullEffect, err
+			}
+			return strategy.NoEffect, err
 		},
 	}
 }
 
 var hostnameType = setting[string]{
-	read: fromDescription(func(in *types.Instance) string { return string(orZero(in.PrivateDnsNameOptions).HostnameType) }),
-	want: func(cs strategy.Changes, _ string) string {
-		return cmp.Or(newText(cs.At("private_dns_name_options.hostname_type")), "ip-name")
-	},
-	write: func(ctx context.Context, i *Instance, _, to string) error {
+	Read: fromDescription(func(in *types.Instance) string { return string(orZero(in.PrivateDnsNameOptions).HostnameType) }),
+	Want: planned("private_dns_name_options.hostname_type", "ip-name"),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to string) error {
 		return send(ctx, i.API.ModifyPrivateDnsNameOptions, &sdk.ModifyPrivateDnsNameOptionsInput{InstanceId: &i.ID, PrivateDnsHostnameType: types.HostnameType(to)})
 	},
 }
@@ -158,15 +158,15 @@ var hostnameType = setting[string]{
 type records struct{ a, aaaa bool }
 
 var dnsRecords = setting[records]{
-	read: fromDescription(func(in *types.Instance) records {
+	Read: fromDescription(func(in *types.Instance) records {
 		o := orZero(in.PrivateDnsNameOptions)
 		return records{orZero(o.EnableResourceNameDnsARecord), orZero(o.EnableResourceNameDnsAAAARecord)}
 	}),
-	want: func(cs strategy.Changes, now records) records {
+	Want: fromChanges(func(cs strategy.Changes, now records) records {
 		at := cs.At("private_dns_name_options").Get
 		return records{changed(at("enable_resource_name_dns_a_record"), now.a), changed(at("enable_resource_name_dns_aaaa_record"), now.aaaa)}
-	},
-	write: func(ctx context.Context, i *Instance, _, to records) error {
+	}),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to records) error {
 		return send(ctx, i.API.ModifyPrivateDnsNameOptions, &sdk.ModifyPrivateDnsNameOptionsInput{
 			InstanceId: &i.ID, EnableResourceNameDnsARecord: &to.a, EnableResourceNameDnsAAAARecord: &to.aaaa,
 		})

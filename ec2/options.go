@@ -12,37 +12,35 @@ import (
 )
 
 var stopProtection = setting[bool]{
-	read: func(ctx context.Context, i *Instance) (bool, error) {
+	Read: func(ctx context.Context, i *Instance, _ strategy.Changes) (bool, error) {
 		out, err := i.attribute(ctx, types.InstanceAttributeNameDisableApiStop)
 		return orZero(orZero(out.DisableApiStop).Value), err
 	},
-	want: planned[bool]("disable_api_stop"),
-	write: func(ctx context.Context, i *Instance, _, to bool) error {
+	Want: planned("disable_api_stop", false),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to bool) error {
 		i.unprotected = !to
 		return i.modify(ctx, sdk.ModifyInstanceAttributeInput{DisableApiStop: &types.AttributeBooleanValue{Value: &to}})
 	},
 }
 
 var terminationProtection = setting[bool]{
-	read: func(ctx context.Context, i *Instance) (bool, error) {
+	Read: func(ctx context.Context, i *Instance, _ strategy.Changes) (bool, error) {
 		out, err := i.attribute(ctx, types.InstanceAttributeNameDisableApiTermination)
 		return orZero(orZero(out.DisableApiTermination).Value), err
 	},
-	want: planned[bool]("disable_api_termination"),
-	write: func(ctx context.Context, i *Instance, _, to bool) error {
+	Want: planned("disable_api_termination", false),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to bool) error {
 		return i.modify(ctx, sdk.ModifyInstanceAttributeInput{DisableApiTermination: &types.AttributeBooleanValue{Value: &to}})
 	},
 }
 
 var shutdownBehavior = setting[string]{
-	read: func(ctx context.Context, i *Instance) (string, error) {
+	Read: func(ctx context.Context, i *Instance, _ strategy.Changes) (string, error) {
 		out, err := i.attribute(ctx, types.InstanceAttributeNameInstanceInitiatedShutdownBehavior)
 		return orZero(orZero(out.InstanceInitiatedShutdownBehavior).Value), err
 	},
-	want: func(cs strategy.Changes, _ string) string {
-		return cmp.Or(newText(cs.At("instance_initiated_shutdown_behavior")), "stop")
-	},
-	write: func(ctx context.Context, i *Instance, _, to string) error {
+	Want: planned("instance_initiated_shutdown_behavior", "stop"),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to string) error {
 		return i.modify(ctx, sdk.ModifyInstanceAttributeInput{InstanceInitiatedShutdownBehavior: &types.AttributeValue{Value: &to}})
 	},
 }
@@ -53,9 +51,9 @@ func monitored(in *types.Instance) bool {
 }
 
 var monitoring = setting[bool]{
-	read: fromDescription(monitored),
-	want: planned[bool]("monitoring"),
-	write: func(ctx context.Context, i *Instance, _, to bool) error {
+	Read: fromDescription(monitored),
+	Want: planned("monitoring", false),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to bool) error {
 		if to {
 			return send(ctx, i.API.MonitorInstances, &sdk.MonitorInstancesInput{InstanceIds: []string{i.ID}})
 		}
@@ -64,11 +62,9 @@ var monitoring = setting[bool]{
 }
 
 var autoRecovery = setting[string]{
-	read: fromDescription(func(in *types.Instance) string { return string(orZero(in.MaintenanceOptions).AutoRecovery) }),
-	want: func(cs strategy.Changes, _ string) string {
-		return cmp.Or(newText(cs.At("maintenance_options.auto_recovery")), "default")
-	},
-	write: func(ctx context.Context, i *Instance, _, to string) error {
+	Read: fromDescription(func(in *types.Instance) string { return string(orZero(in.MaintenanceOptions).AutoRecovery) }),
+	Want: planned("maintenance_options.auto_recovery", "default"),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to string) error {
 		return send(ctx, i.API.ModifyInstanceMaintenanceOptions, &sdk.ModifyInstanceMaintenanceOptionsInput{
 			InstanceId: &i.ID, AutoRecovery: types.InstanceAutoRecoveryState(to),
 		})
@@ -82,12 +78,14 @@ type metadataOptions struct {
 	hops                         int32
 }
 
+func metadataOf(in *types.Instance) metadataOptions {
+	o := orZero(in.MetadataOptions)
+	return metadataOptions{string(o.HttpEndpoint), string(o.HttpProtocolIpv6), string(o.HttpTokens), string(o.InstanceMetadataTags), orZero(o.HttpPutResponseHopLimit)}
+}
+
 var metadata = setting[metadataOptions]{
-	read: fromDescription(func(in *types.Instance) metadataOptions {
-		o := orZero(in.MetadataOptions)
-		return metadataOptions{string(o.HttpEndpoint), string(o.HttpProtocolIpv6), string(o.HttpTokens), string(o.InstanceMetadataTags), orZero(o.HttpPutResponseHopLimit)}
-	}),
-	want: func(cs strategy.Changes, now metadataOptions) metadataOptions {
+	Read: fromDescription(metadataOf),
+	Want: fromChanges(func(cs strategy.Changes, now metadataOptions) metadataOptions {
 		at := cs.At("metadata_options").Get
 		return metadataOptions{
 			endpoint: cmp.Or(changed(at("http_endpoint"), now.endpoint), "enabled"),
@@ -97,8 +95,8 @@ var metadata = setting[metadataOptions]{
 			tokens: cmp.Or(changed(at("http_tokens"), now.tokens), now.tokens),
 			hops:   cmp.Or(changed(at("http_put_response_hop_limit"), now.hops), now.hops),
 		}
-	},
-	write: func(ctx context.Context, i *Instance, from, to metadataOptions) error {
+	}),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, from, to metadataOptions) error {
 		in := &sdk.ModifyInstanceMetadataOptionsInput{
 			InstanceId: &i.ID, HttpEndpoint: types.InstanceMetadataEndpointState(to.endpoint),
 			HttpTokens: types.HttpTokensState(to.tokens), HttpPutResponseHopLimit: param.NonZero(to.hops),
@@ -109,10 +107,17 @@ var metadata = setting[metadataOptions]{
 		if to.tags != from.tags {
 			in.InstanceMetadataTags = types.InstanceMetadataTagsState(to.tags)
 		}
-		return send(ctx, i.API.ModifyInstanceMetadataOptions, in)
-	},
-	// On a stopped instance they stay pending until it starts.
-	busy: func(in *types.Instance) bool {
-		return stateOf(in) == types.InstanceStateNameRunning && orZero(in.MetadataOptions).State == types.InstanceMetadataOptionsStatePending
+		if err := send(ctx, i.API.ModifyInstanceMetadataOptions, in); err != nil || i.stoppedByUs {
+			return err
+		}
+		// On a stopped instance they stay pending until it starts.
+		return watch(ctx, lagLimit, func() (bool, error) {
+			now, err := i.refresh(ctx)
+			if err != nil {
+				return false, err
+			}
+			pending := stateOf(now) == types.InstanceStateNameRunning && orZero(now.MetadataOptions).State == types.InstanceMetadataOptionsStatePending
+			return metadataOf(now) == to && !pending, nil
+		})
 	},
 }

@@ -74,11 +74,10 @@ func onHost(cs strategy.Changes) bool {
 }
 
 var placement = setting[place]{
-	inParts: always[place],
-	read:    fromDescription(placeOf),
-	want:    func(cs strategy.Changes, now place) place { return now.after(cs.At) },
-	holds:   place.satisfies,
-	write: func(ctx context.Context, i *Instance, from, to place) error {
+	Read:  fromDescription(placeOf),
+	Want:  fromChanges(func(cs strategy.Changes, now place) place { return now.after(cs.At) }),
+	Equal: place.satisfies,
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, from, to place) error {
 		modify := func(in sdk.ModifyInstancePlacementInput) func() error {
 			in.InstanceId = &i.ID
 			return func() error { return send(ctx, i.API.ModifyInstancePlacement, &in) }
@@ -108,12 +107,12 @@ var placement = setting[place]{
 type claim struct{ preference, id, groupARN string }
 
 var reservation = setting[claim]{
-	read: fromDescription(func(in *types.Instance) claim {
+	Read: fromDescription(func(in *types.Instance) claim {
 		spec := orZero(in.CapacityReservationSpecification)
 		target := orZero(spec.CapacityReservationTarget)
 		return claim{string(spec.CapacityReservationPreference), orZero(target.CapacityReservationId), orZero(target.CapacityReservationResourceGroupArn)}
 	}),
-	want: func(cs strategy.Changes, _ claim) claim {
+	Want: fromChanges(func(cs strategy.Changes, _ claim) claim {
 		spec := cs.At("capacity_reservation_specification")
 		c := claim{
 			configured[string](spec.Get("capacity_reservation_preference")),
@@ -121,11 +120,11 @@ var reservation = setting[claim]{
 			newText(spec.Get("capacity_reservation_target.capacity_reservation_resource_group_arn")),
 		}
 		return cmp.Or(c, claim{preference: "open"})
-	},
-	holds: func(got, want claim) bool {
+	}),
+	Equal: func(got, want claim) bool {
 		return got == claim{cmp.Or(want.preference, got.preference), want.id, want.groupARN}
 	},
-	write: func(ctx context.Context, i *Instance, _, to claim) error {
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to claim) error {
 		return send(ctx, i.API.ModifyInstanceCapacityReservationAttributes, &sdk.ModifyInstanceCapacityReservationAttributesInput{
 			InstanceId: &i.ID,
 			CapacityReservationSpecification: &types.CapacityReservationSpecification{

@@ -49,48 +49,48 @@ func steps() []step {
 		modeLater   = func(cs strategy.Changes) bool { return specifiesMode(cs) && !modeAtStart(cs) }
 	)
 	return []step{
-		stopProtection.step(step{Name: "lift stop protection", For: []string{"disable_api_stop"}, When: not(protects), Before: downtime}),
-		terminationProtection.step(step{Name: "set termination protection", For: []string{"disable_api_termination"}}),
-		shutdownBehavior.step(step{Name: "set shutdown behaviour", For: []string{"instance_initiated_shutdown_behavior"}}),
-		monitoring.step(step{Name: "set monitoring", For: []string{"monitoring"}}),
-		autoRecovery.step(step{Name: "set automatic recovery", For: []string{"maintenance_options"}}),
-		profile.step(step{Name: "set instance profile", For: []string{"iam_instance_profile"}}),
+		carry(stopProtection, step{Name: "lift stop protection", For: []string{"disable_api_stop"}, When: not(protects), Before: downtime}),
+		carry(terminationProtection, step{Name: "set termination protection", For: []string{"disable_api_termination"}}),
+		carry(shutdownBehavior, step{Name: "set shutdown behaviour", For: []string{"instance_initiated_shutdown_behavior"}}),
+		carry(monitoring, step{Name: "set monitoring", For: []string{"monitoring"}}),
+		carry(autoRecovery, step{Name: "set automatic recovery", For: []string{"maintenance_options"}}),
+		carry(profile, step{Name: "set instance profile", For: []string{"iam_instance_profile"}}),
 
 		// While the metadata service serves tags, it limits their keys.
-		metadata.step(step{Name: "set metadata options", For: []string{"metadata_options"}, When: not(servesTags), Before: tagging}),
-		instanceTags.step(step{Name: setTags, For: []string{"tags", "tags_all"}}),
-		metadata.step(step{Name: "set metadata options, with tags", For: []string{"metadata_options"}, When: servesTags, After: tagging}),
-		volumeTags.step(step{Name: "set volume tags", For: append(volumePaths("tags", "tags_all"), "volume_tags")}),
-		deleteOnTermination.step(step{Name: "set delete on termination", For: volumePaths("delete_on_termination")}),
+		carry(metadata, step{Name: "set metadata options", For: []string{"metadata_options"}, When: not(servesTags), Before: tagging}),
+		carry(instanceTags, step{Name: setTags, For: []string{"tags", "tags_all"}}),
+		carry(metadata, step{Name: "set metadata options, with tags", For: []string{"metadata_options"}, When: servesTags, After: tagging}),
+		carry(volumeTags, step{Name: "set volume tags", For: append(volumePaths("tags", "tags_all"), "volume_tags")}),
+		carry(deleteOnTermination, step{Name: "set delete on termination", For: volumePaths("delete_on_termination")}),
 
-		securityGroups.step(step{Name: "set security groups", For: []string{"vpc_security_group_ids", "security_groups"}}),
-		sourceDestCheck.step(step{Name: "set source/destination check", For: []string{"source_dest_check"}}),
-		dnsRecords.step(step{Name: "set private DNS records", For: dnsRecord}),
+		carry(securityGroups, step{Name: "set security groups", For: []string{"vpc_security_group_ids", "security_groups"}}),
+		carry(sourceDestCheck, step{Name: "set source/destination check", For: []string{"source_dest_check"}}),
+		carry(dnsRecords, step{Name: "set private DNS records", For: dnsRecord}),
 		publicAddressStep(),
 
 		// The type limits the number of addresses: release before, assign after.
-		secondaryIPs.step(step{Name: "release private addresses", For: []string{"secondary_private_ips"}, When: not(moreIPv4), Before: resizing}),
-		ipv6Addresses.step(step{Name: "release IPv6 addresses", For: ipv6, When: not(moreIPv6), Before: resizing}),
+		carry(secondaryIPs, step{Name: "release private addresses", For: []string{"secondary_private_ips"}, When: not(moreIPv4), Before: resizing}),
+		carry(ipv6Addresses, step{Name: "release IPv6 addresses", For: ipv6, When: not(moreIPv6), Before: resizing}),
 
 		// A T3 can be on a dedicated host, but cannot move to or from one.
-		placement.step(step{Name: "set placement, before becoming a T3", For: placementPaths, When: becomesT3, Before: resizing}),
-		hardware.step(step{Name: resize, For: append([]string{"instance_type", "ebs_optimized"}, cpus...), When: resizes}),
-		placement.step(step{Name: "set placement", For: placementPaths, When: not(becomesT3), After: resizing}),
-		ebsOptimized.step(step{Name: "set EBS optimisation", For: []string{"ebs_optimized"}, When: not(resizes)}),
-		cpuOptions.step(step{Name: "set CPU options", For: cpus, When: not(resizes)}),
-		reservation.step(step{Name: "set capacity reservation", For: []string{"capacity_reservation_specification"}, After: resizing}),
-		userData.step(step{Name: "set user data", For: []string{"user_data", "user_data_base64"}}),
-		hostnameType.step(step{Name: "set hostname type", For: []string{"private_dns_name_options.*.hostname_type"}}),
+		carry(placement, step{Name: "set placement, before becoming a T3", For: placementPaths, When: becomesT3, Before: resizing}),
+		carry(hardware, step{Name: resize, For: append([]string{"instance_type", "ebs_optimized"}, cpus...), When: resizes}),
+		carry(placement, step{Name: "set placement", For: placementPaths, When: not(becomesT3), After: resizing}),
+		carry(ebsOptimized, step{Name: "set EBS optimisation", For: []string{"ebs_optimized"}, When: not(resizes)}),
+		carry(cpuOptions, step{Name: "set CPU options", For: cpus, When: not(resizes)}),
+		carry(reservation, step{Name: "set capacity reservation", For: []string{"capacity_reservation_specification"}, After: resizing}),
+		carry(userData, step{Name: "set user data", For: []string{"user_data", "user_data_base64"}}),
+		carry(hostnameType, step{Name: "set hostname type", For: []string{"private_dns_name_options.*.hostname_type"}}),
 
 		// A mode that was idle on the old type applies on the new one. On a
 		// dedicated host, the wrong one fails the start.
-		credits.step(step{Name: "set CPU credits, before starting on a host", For: []string{"credit_specification", "instance_type"}, When: modeAtStart, After: resizing}),
-		credits.step(step{Name: "set CPU credits", For: []string{"credit_specification", "instance_type"}, When: modeLater, After: resizing, Needs: strategy.AnyPower}),
-		secondaryIPs.step(step{Name: "assign private addresses", For: []string{"secondary_private_ips"}, When: moreIPv4, After: resizing}),
-		ipv6Addresses.step(step{Name: assignIPv6, For: ipv6, When: moreIPv6, After: resizing}),
-		stopProtection.step(step{Name: "set stop protection", For: []string{"disable_api_stop"}, When: protects, After: downtime}),
+		readLate(carry(credits, step{Name: "set CPU credits, before starting on a host", For: []string{"credit_specification", "instance_type"}, When: modeAtStart, After: resizing})),
+		readLate(carry(credits, step{Name: "set CPU credits", For: []string{"credit_specification", "instance_type"}, When: modeLater, After: resizing, Needs: strategy.AnyPower})),
+		carry(secondaryIPs, step{Name: "assign private addresses", For: []string{"secondary_private_ips"}, When: moreIPv4, After: resizing}),
+		carry(ipv6Addresses, step{Name: assignIPv6, For: ipv6, When: moreIPv6, After: resizing}),
+		carry(stopProtection, step{Name: "set stop protection", For: []string{"disable_api_stop"}, When: protects, After: downtime}),
 
-		irreversible(primaryIPv6.step(step{Name: "enable primary IPv6 address", For: []string{"enable_primary_ipv6"}, After: []string{"release IPv6 addresses", assignIPv6}})),
+		irreversible(carry(primaryIPv6, step{Name: "enable primary IPv6 address", For: []string{"enable_primary_ipv6"}, After: []string{"release IPv6 addresses", assignIPv6}})),
 		volumeStep(resizing),
 	}
 }
@@ -101,5 +101,11 @@ func not(when func(strategy.Changes) bool) func(strategy.Changes) bool {
 
 func irreversible(s step) step {
 	s.Undo = nil
+	return s
+}
+
+// readLate is for a setting that depends on earlier steps. It is read in its turn.
+func readLate(s step) step {
+	s.Check = nil
 	return s
 }

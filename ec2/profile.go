@@ -33,10 +33,9 @@ func profileOf(in *types.Instance) string {
 func unknownProfile(err error) bool { return invalid(err, "Invalid IAM Instance Profile") }
 
 var profile = setting[string]{
-	inParts: always[string],
-	read:    fromDescription(profileOf),
-	want:    func(cs strategy.Changes, _ string) string { return profileName(newText(cs.At("iam_instance_profile"))) },
-	write: func(ctx context.Context, i *Instance, _, to string) error {
+	Read: fromDescription(profileOf),
+	Want: fromChanges(func(cs strategy.Changes, _ string) string { return profileName(newText(cs.At("iam_instance_profile"))) }),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to string) error {
 		// IncorrectState: the last association is still being made or unmade.
 		lagging := func(err error) bool { return unknownProfile(err) || hasCode(err, "IncorrectState") }
 		return retryWhileLagging(ctx, lagging, func() error { return i.setProfile(ctx, to) })

@@ -89,15 +89,16 @@ func tagAttributes(tags, all strategy.Change) []strategy.Change {
 }
 
 var instanceTags = setting[tagSet]{
-	inParts: always[tagSet],
-	read: fromDescription(func(in *types.Instance) tagSet {
+	Read: fromDescription(func(in *types.Instance) tagSet {
 		tags, _ := SplitTags(in.Tags)
 		return tags
 	}),
-	want: func(cs strategy.Changes, now tagSet) tagSet {
+	Want: fromChanges(func(cs strategy.Changes, now tagSet) tagSet {
 		return retagged(now, tagAttributes(cs.At("tags"), cs.At("tags_all"))...)
+	}),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, from, to tagSet) error {
+		return i.moveTags(ctx, i.ID, from, to)
 	},
-	write: func(ctx context.Context, i *Instance, from, to tagSet) error { return i.moveTags(ctx, i.ID, from, to) },
 }
 
 // illegalTags reports tags that EC2 refuses, or that would pass for the marker.

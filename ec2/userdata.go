@@ -125,7 +125,7 @@ func (s script) is(new script) bool {
 }
 
 var userData = setting[string]{
-	read: func(ctx context.Context, i *Instance) (string, error) {
+	Read: func(ctx context.Context, i *Instance, _ strategy.Changes) (string, error) {
 		out, err := i.attribute(ctx, types.InstanceAttributeNameUserData)
 		if err != nil {
 			return "", err
@@ -133,12 +133,12 @@ var userData = setting[string]{
 		data, err := base64.StdEncoding.DecodeString(orZero(orZero(out.UserData).Value))
 		return string(data), err
 	},
-	want: func(cs strategy.Changes, _ string) string {
+	Want: fromChanges(func(cs strategy.Changes, _ string) string {
 		_, s := scripts(cs.At)
 		data, _ := s.bytes() // the table refuses what does not decode
 		return string(data)
-	},
-	write: func(ctx context.Context, i *Instance, _, to string) error {
+	}),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to string) error {
 		var in sdk.ModifyInstanceAttributeInput
 		allocate(&in.UserData).Value = []byte(to)
 		return i.modify(ctx, in)

@@ -225,7 +225,10 @@ func volumeStep(after []string) step {
 			}
 			// Nothing was done if going back would change nothing.
 			made, err := i.reshapes(ctx, cs.Reverse())
-			return effectOf(len(made) == 0, false), err
+			if len(made) == 0 {
+				return strategy.NoEffect, err
+			}
+			return strategy.PartEffect, err
 		},
 	}
 }
@@ -238,8 +241,7 @@ type taggedVolume struct {
 }
 
 var volumeTags = setting[map[string]taggedVolume]{
-	inParts: always[map[string]taggedVolume],
-	read: func(ctx context.Context, i *Instance) (map[string]taggedVolume, error) {
+	Read: func(ctx context.Context, i *Instance, _ strategy.Changes) (map[string]taggedVolume, error) {
 		disks, err := i.disks(ctx)
 		all := map[string]taggedVolume{}
 		for device, d := range disks {
@@ -248,7 +250,7 @@ var volumeTags = setting[map[string]taggedVolume]{
 		}
 		return all, err
 	},
-	want: func(cs strategy.Changes, now map[string]taggedVolume) map[string]taggedVolume {
+	Want: fromChanges(func(cs strategy.Changes, now map[string]taggedVolume) map[string]taggedVolume {
 		want := maps.Clone(now)
 		shared := cs.At("volume_tags")
 		for device, v := range now {
@@ -272,14 +274,13 @@ var volumeTags = setting[map[string]taggedVolume]{
 			want[device] = v
 		}
 		return want
-	},
-	write: func(ctx context.Context, i *Instance, from, to map[string]taggedVolume) error {
+	}),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, from, to map[string]taggedVolume) error {
+		var calls []func() error
 		for _, device := range slices.Sorted(maps.Keys(to)) {
-			if err := i.moveTags(ctx, to[device].id, from[device].tags, to[device].tags); err != nil {
-				return err
-			}
+			calls = append(calls, func() error { return i.moveTags(ctx, to[device].id, from[device].tags, to[device].tags) })
 		}
-		return nil
+		return inOrder(calls...)
 	},
 }
 
@@ -287,14 +288,14 @@ var volumeTags = setting[map[string]taggedVolume]{
 type attachment struct{ root, deleted bool }
 
 var deleteOnTermination = setting[map[string]attachment]{
-	read: fromDescription(func(in *types.Instance) map[string]attachment {
+	Read: fromDescription(func(in *types.Instance) map[string]attachment {
 		all := map[string]attachment{}
 		for _, m := range in.BlockDeviceMappings {
 			all[orZero(m.DeviceName)] = attachment{orZero(m.DeviceName) == orZero(in.RootDeviceName), orZero(orZero(m.Ebs).DeleteOnTermination)}
 		}
 		return all
 	}),
-	want: func(cs strategy.Changes, now map[string]attachment) map[string]attachment {
+	Want: fromChanges(func(cs strategy.Changes, now map[string]attachment) map[string]attachment {
 		want := maps.Clone(now)
 		for device, m := range now {
 			for _, b := range blocksFor(cs, device, m.root) {
@@ -303,8 +304,8 @@ var deleteOnTermination = setting[map[string]attachment]{
 			want[device] = m
 		}
 		return want
-	},
-	write: func(ctx context.Context, i *Instance, from, to map[string]attachment) error {
+	}),
+	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, from, to map[string]attachment) error {
 		var in sdk.ModifyInstanceAttributeInput
 		for _, device := range slices.Sorted(maps.Keys(to)) {
 			if m := to[device]; m != from[device] {

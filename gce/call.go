@@ -112,7 +112,7 @@ func (vm *Instance) writeTo(ctx context.Context, target Ref, r request) error {
 	vm.operation = op
 	vm.target = target
 	vm.pollErrors = 0
-	if err := strategy.Wait(ctx, vm.poll); err != nil {
+	if err := strategy.Await(ctx, vm.poll); err != nil {
 		return fmt.Errorf("waiting for operation %s: %w", op.Name, err)
 	}
 	return failure(vm.operation)
@@ -198,17 +198,11 @@ func failure(op *compute.Operation) error {
 	return err
 }
 
-// amend reads the instance and lets change write to it. If a fingerprint has gone
-// stale in between, it does both again.
-func (vm *Instance) amend(ctx context.Context, change func(now *compute.Instance) error) error {
-	return strategy.Wait(ctx, func(ctx context.Context) (bool, error) {
-		now, err := vm.get(ctx)
-		if err != nil {
-			return false, err
-		}
-		if err = change(now); statusOf(err) == http.StatusPreconditionFailed {
-			err = strategy.Transient(err, staleLimit)
-		}
-		return true, err
-	})
+// againIfStale marks the error of a write whose fingerprint has gone stale, so that the
+// read and the write are both made again.
+func againIfStale(err error) error {
+	if statusOf(err) == http.StatusPreconditionFailed {
+		return strategy.Transient(err, staleLimit)
+	}
+	return err
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"google.golang.org/api/compute/v1"
 
@@ -32,12 +33,12 @@ type Instance struct {
 	target     Ref                // of that operation
 	pollErrors int
 	types      map[string]*compute.MachineType
-	attempts   map[string]*attempt // by the name of the step
+	seen       *view // by the latest read of a setting
 }
 
 // NewInstance returns a handle on the instance that ref names. It calls nothing.
 func NewInstance(api API, ref Ref) *Instance {
-	return &Instance{api: api, ref: ref, types: map[string]*compute.MachineType{}, attempts: map[string]*attempt{}}
+	return &Instance{api: api, ref: ref, types: map[string]*compute.MachineType{}}
 }
 
 // open returns a handle on the instance with this id.
@@ -173,9 +174,11 @@ func (vm *Instance) ReadMarker(ctx context.Context) (string, error) {
 
 // WriteMarker implements [strategy.Marker] with a label.
 func (vm *Instance) WriteMarker(ctx context.Context, value string) error {
-	return vm.amend(ctx, func(now *compute.Instance) error {
-		if now.Labels[strategy.MarkerKey] == value {
-			return nil
+	value = strings.TrimSpace(value)
+	return strategy.Wait(ctx, func(ctx context.Context) (bool, error) {
+		now, err := vm.get(ctx)
+		if err != nil || now.Labels[strategy.MarkerKey] == value {
+			return true, err
 		}
 		labels := map[string]string{}
 		maps.Copy(labels, now.Labels)
@@ -183,7 +186,7 @@ func (vm *Instance) WriteMarker(ctx context.Context, value string) error {
 		if value == "" {
 			delete(labels, strategy.MarkerKey)
 		}
-		return vm.setLabels(ctx, now, labels)
+		return true, againIfStale(vm.setLabels(ctx, now, labels))
 	})
 }
 
@@ -238,20 +241,4 @@ func bootDevice(vm *compute.Instance) compute.AttachedDisk {
 
 func (vm *Instance) setLabels(ctx context.Context, now *compute.Instance, labels map[string]string) error {
 	return vm.write(ctx, with(vm.api.SetLabels, &compute.InstancesSetLabelsRequest{Labels: labels, LabelFingerprint: now.LabelFingerprint}))
-}
-
-// An attempt is how to settle and undo a step that has begun to write.
-type attempt struct {
-	effect func(*view) strategy.Effect
-	undo   func(context.Context, *view) error
-}
-
-// A view is the instance as a step has just read it.
-type view struct {
-	*Instance
-	changes strategy.Changes
-	now     *compute.Instance
-
-	bootRef  Ref // with bootDisk, see loadBootDisk
-	bootDisk *compute.Disk
 }

@@ -9,89 +9,58 @@ import (
 	"github.com/inplace/inplace/strategy"
 )
 
-type step = strategy.Step[*Instance]
+type (
+	step           = strategy.Step[*Instance]
+	setting[V any] = strategy.CustomSetting[*Instance, V]
+)
 
-// A setting is a part of an instance, with values of type V. Its step reads what
-// the cloud has and writes only if that is not what the changes ask for. Undo
-// puts back what was read, so it also restores what a schema does not have.
-type setting[V any] struct {
-	load func(context.Context, *view) error // reads more than the instance; optional
-	have func(*view) V
-	want func(*view) V
-	same func(have, want V) bool // the default is sameJSON
-	put  func(context.Context, *view, V) error
-}
-
-// step gives st the functions that carry it out.
-func (s setting[V]) step(st step) step {
-	if s.same == nil {
-		s.same = sameJSON[V]
+// carry completes st with the functions that change a setting.
+func carry[V any](s setting[V], st step) step {
+	if s.Equal == nil {
+		s.Equal = sameJSON[V]
 	}
 	st.Optional = true
-	st.Do = func(ctx context.Context, vm *Instance, cs strategy.Changes) error {
-		delete(vm.attempts, st.Name)
-		return s.look(ctx, vm, cs, func(v *view) error {
-			have, want := s.have(v), s.want(v)
-			if s.same(have, want) {
-				return nil
-			}
-			if vm.attempts[st.Name] == nil {
-				vm.attempts[st.Name] = s.attempt(have, want)
-			}
-			return s.put(ctx, v, want)
-		})
-	}
-	st.Undo = func(ctx context.Context, vm *Instance, cs strategy.Changes) error {
-		a := vm.attempts[st.Name]
-		if a == nil {
-			return nil
-		}
-		return s.look(ctx, vm, cs, func(v *view) error { return a.undo(ctx, v) })
-	}
-	st.Settle = func(ctx context.Context, vm *Instance, cs strategy.Changes) (effect strategy.Effect, err error) {
-		a := vm.attempts[st.Name]
-		if a == nil {
-			return strategy.NoEffect, nil
-		}
-		err = s.look(ctx, vm, cs, func(v *view) error {
-			effect = a.effect(v)
-			return nil
-		})
-		return effect, err
-	}
-	return st
+	return s.Complete(st)
 }
 
-func (s setting[V]) attempt(before, after V) *attempt {
-	return &attempt{
-		effect: func(v *view) strategy.Effect {
-			switch have := s.have(v); {
-			case s.same(have, before):
-				return strategy.NoEffect
-			case s.same(have, after):
-				return strategy.FullEffect
+// A view is the instance as a step has just read it. A setting is read before each
+// write, so the fingerprints are fresh.
+type view struct {
+	*Instance
+	changes strategy.Changes
+	now     *compute.Instance
+
+	bootRef  Ref // with bootDisk, see loadBootDisk
+	bootDisk *compute.Disk
+}
+
+// reads makes a setting's Read. Each load reads more than the instance.
+func reads[V any](have func(*view) V, loads ...func(context.Context, *view) error) func(context.Context, *Instance, strategy.Changes) (V, error) {
+	return func(ctx context.Context, vm *Instance, cs strategy.Changes) (value V, err error) {
+		v := &view{Instance: vm, changes: cs}
+		if v.now, err = vm.get(ctx); err != nil {
+			return value, err
+		}
+		for _, load := range loads {
+			if err := load(ctx, v); err != nil {
+				return value, err
 			}
-			return strategy.PartEffect
-		},
-		undo: func(ctx context.Context, v *view) error {
-			if s.same(s.have(v), before) {
-				return nil
-			}
-			return s.put(ctx, v, before)
-		},
+		}
+		vm.seen = v
+		return have(v), nil
 	}
 }
 
-func (s setting[V]) look(ctx context.Context, vm *Instance, cs strategy.Changes, f func(*view) error) error {
-	return vm.amend(ctx, func(now *compute.Instance) error {
-		v := &view{Instance: vm, changes: cs, now: now}
-		if s.load != nil {
-			if err := s.load(ctx, v); err != nil {
-				return err
-			}
-		}
-		return f(v)
-	})
+// wants makes a setting's Want.
+func wants[V any](want func(*view) V) func(context.Context, *Instance, strategy.Changes, V) (V, error) {
+	return func(_ context.Context, vm *Instance, _ strategy.Changes, _ V) (V, error) { return want(vm.seen), nil }
+}
+
+// writes makes a setting's Write.
+func writes[V any](put func(context.Context, *view, V) error) func(context.Context, *Instance, strategy.Changes, V, V) error {
+	return func(ctx context.Context, vm *Instance, _ strategy.Changes, _, to V) error {
+		return againIfStale(put(ctx, vm.seen, to))
+	}
 }
 
 // update replaces the whole instance with an edited copy of what was read.

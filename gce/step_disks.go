@@ -20,9 +20,9 @@ const (
 )
 
 func diskSteps() []step {
-	grow := bootSize.step(step{Name: "grow boot disk", For: []string{bootParams + "size"}})
+	grow := carry(bootSize, step{Name: "grow boot disk", For: []string{bootParams + "size"}})
 	// The most that a disk can be provisioned with rises with its size.
-	provision := bootPerformance.step(step{
+	provision := carry(bootPerformance, step{
 		Name: "set boot disk performance", For: []string{bootParams + "provisioned_iops", bootParams + "provisioned_throughput"}, After: []string{grow.Name},
 	})
 	// A disk cannot shrink, and takes no second change of performance for hours.
@@ -31,16 +31,16 @@ func diskSteps() []step {
 	toNewSeries := func(cs strategy.Changes) bool { return attaches(cs) && changesSeries(cs.At("machine_type")) }
 	attached := []string{"attached_disk"}
 	return []step{
-		bootAutoDelete.step(step{Name: "set boot disk auto-delete", For: []string{"boot_disk.*.auto_delete"}}),
-		bootLabels.step(step{Name: "set boot disk labels", For: []string{bootParams + "labels"}}),
-		bootPolicies.step(step{Name: "set boot disk resource policies", For: []string{bootParams + "resource_policies"}}),
+		carry(bootAutoDelete, step{Name: "set boot disk auto-delete", For: []string{"boot_disk.*.auto_delete"}}),
+		carry(bootLabels, step{Name: "set boot disk labels", For: []string{bootParams + "labels"}}),
+		carry(bootPolicies, step{Name: "set boot disk resource policies", For: []string{bootParams + "resource_policies"}}),
 		grow,
 		provision,
 
-		detachments.step(step{Name: detachDisks, For: attached, When: detaches, Before: []string{setMachineType, setTogether}}),
-		attachments.step(step{Name: "attach disks", For: attached, When: toOldSeries, After: []string{detachDisks}}),
+		carry(detachments, step{Name: detachDisks, For: attached, When: detaches, Before: []string{setMachineType, setTogether}}),
+		carry(attachments, step{Name: "attach disks", For: attached, When: toOldSeries, After: []string{detachDisks}}),
 		// The old series may not take them, and the new one should boot with them.
-		attachments.step(step{
+		carry(attachments, step{
 			Name: "attach disks to the new machine type", For: attached, When: toNewSeries,
 			After: []string{setMachineType, setTogether}, Needs: strategy.Stopped,
 		}),
@@ -57,33 +57,31 @@ func loadBootDisk(ctx context.Context, v *view) (err error) {
 }
 
 var bootAutoDelete = setting[bool]{
-	have: func(v *view) bool { return bootDevice(v.now).AutoDelete },
-	want: func(v *view) bool { return newOf[bool](v.changes.At("boot_disk.auto_delete")) },
-	put: func(ctx context.Context, v *view, on bool) error {
+	Read: reads(func(v *view) bool { return bootDevice(v.now).AutoDelete }),
+	Want: wants(func(v *view) bool { return strategy.Attr[bool]("boot_disk.auto_delete").New(v.changes) }),
+	Write: writes(func(ctx context.Context, v *view, on bool) error {
 		return v.write(ctx, withPart(v.api.SetDiskAutoDelete, bootDevice(v.now).DeviceName, on))
-	},
+	}),
 }
 
 func changedBootLabels(v *view) entries { return changedEntries(v.changes.At(bootParams + "labels")) }
 
 var bootLabels = setting[entries]{
-	load: loadBootDisk,
-	have: func(v *view) entries { return changedBootLabels(v).from(v.bootDisk.Labels) },
-	want: changedBootLabels,
-	put: func(ctx context.Context, v *view, e entries) error {
+	Read: reads(func(v *view) entries { return changedBootLabels(v).from(v.bootDisk.Labels) }, loadBootDisk),
+	Want: wants(changedBootLabels),
+	Write: writes(func(ctx context.Context, v *view, e entries) error {
 		return v.writeTo(ctx, v.bootRef, with(v.api.SetDiskLabels, &compute.ZoneSetLabelsRequest{
 			Labels: e.onto(v.bootDisk.Labels), LabelFingerprint: v.bootDisk.LabelFingerprint,
 		}))
-	},
+	}),
 }
 
 var bootPolicies = setting[[]string]{
-	load: loadBootDisk,
-	have: func(v *view) []string { return v.policies(v.bootDisk.ResourcePolicies) },
-	want: func(v *view) []string {
+	Read: reads(func(v *view) []string { return v.policies(v.bootDisk.ResourcePolicies) }, loadBootDisk),
+	Want: wants(func(v *view) []string {
 		return v.policies(strategy.As[[]string](v.changes.At(bootParams + "resource_policies").New))
-	},
-	put: func(ctx context.Context, v *view, want []string) error {
+	}),
+	Write: writes(func(ctx context.Context, v *view, want []string) error {
 		have := v.policies(v.bootDisk.ResourcePolicies)
 		if gone := rules.Without(have, want); len(gone) > 0 {
 			if err := v.writeTo(ctx, v.bootRef, with(v.api.RemoveDiskResourcePolicies, &compute.DisksRemoveResourcePoliciesRequest{ResourcePolicies: gone})); err != nil {
@@ -94,32 +92,30 @@ var bootPolicies = setting[[]string]{
 			return v.writeTo(ctx, v.bootRef, with(v.api.AddDiskResourcePolicies, &compute.DisksAddResourcePoliciesRequest{ResourcePolicies: added}))
 		}
 		return nil
-	},
+	}),
 }
 
 var bootSize = setting[int64]{
-	load: loadBootDisk,
-	have: func(v *view) int64 { return v.bootDisk.SizeGb },
-	want: func(v *view) int64 { return cmp.Or(newOf[int64](v.changes.At(bootParams+"size")), v.bootDisk.SizeGb) },
-	put: func(ctx context.Context, v *view, size int64) error {
+	Read: reads(func(v *view) int64 { return v.bootDisk.SizeGb }, loadBootDisk),
+	Want: wants(func(v *view) int64 { return cmp.Or(newOf[int64](v.changes.At(bootParams+"size")), v.bootDisk.SizeGb) }),
+	Write: writes(func(ctx context.Context, v *view, size int64) error {
 		return v.writeTo(ctx, v.bootRef, with(v.api.ResizeDisk, &compute.DisksResizeRequest{SizeGb: size}))
-	},
+	}),
 }
 
 type performance struct{ IOPS, Throughput int64 }
 
 var bootPerformance = setting[performance]{
-	load: loadBootDisk,
-	have: func(v *view) performance {
+	Read: reads(func(v *view) performance {
 		return performance{v.bootDisk.ProvisionedIops, v.bootDisk.ProvisionedThroughput}
-	},
-	want: func(v *view) performance {
+	}, loadBootDisk),
+	Want: wants(func(v *view) performance {
 		return performance{
 			cmp.Or(newOf[int64](v.changes.At(bootParams+"provisioned_iops")), v.bootDisk.ProvisionedIops),
 			cmp.Or(newOf[int64](v.changes.At(bootParams+"provisioned_throughput")), v.bootDisk.ProvisionedThroughput),
 		}
-	},
-	put: func(ctx context.Context, v *view, p performance) error {
+	}),
+	Write: writes(func(ctx context.Context, v *view, p performance) error {
 		body := &compute.Disk{Name: v.bootRef.Name}
 		var paths []string
 		if p.IOPS != v.bootDisk.ProvisionedIops {
@@ -131,7 +127,7 @@ var bootPerformance = setting[performance]{
 			paths = append(paths, "provisionedThroughput")
 		}
 		return v.writeTo(ctx, v.bootRef, withPart(v.api.UpdateDisk, paths, body))
-	},
+	}),
 }
 
 // devices holds how disks are attached, by their paths; nil is not attached.
@@ -187,23 +183,23 @@ func (v *view) attached(disks devices) devices {
 }
 
 var detachments = setting[devices]{
-	have: func(v *view) devices { return v.attached(v.devices(before)) },
-	want: func(v *view) devices {
+	Read: reads(func(v *view) devices { return v.attached(v.devices(before)) }),
+	Want: wants(func(v *view) devices {
 		gone := v.devices(before)
 		for path := range gone {
 			gone[path] = nil
 		}
 		return gone
-	},
-	same: sameDevices,
-	put:  putDevices,
+	}),
+	Equal: sameDevices,
+	Write: writes(putDevices),
 }
 
 var attachments = setting[devices]{
-	have: func(v *view) devices { return v.attached(v.devices(after)) },
-	want: func(v *view) devices { return v.devices(after) },
-	same: sameDevices,
-	put:  putDevices,
+	Read:  reads(func(v *view) devices { return v.attached(v.devices(after)) }),
+	Want:  wants(func(v *view) devices { return v.devices(after) }),
+	Equal: sameDevices,
+	Write: writes(putDevices),
 }
 
 func sameDevices(have, want devices) bool { return maps.EqualFunc(have, want, sameDevice) }

@@ -152,18 +152,17 @@ func gpusOf(c strategy.Change) (old, new []gpu) {
 }
 
 func hardwareStep(st step, edit func(*view, *hardware)) step {
-	return setting[hardware]{
-		load: loadTypes,
-		have: (*view).hardware,
-		want: func(v *view) hardware {
+	return carry(setting[hardware]{
+		Read: reads((*view).hardware, loadTypes),
+		Want: wants(func(v *view) hardware {
 			h := v.hardware()
 			edit(v, &h)
 			v.fitMaintenance(&h)
 			return h
-		},
-		same: func(have, want hardware) bool { return len(have.differences(want)) == 0 },
-		put:  putHardware,
-	}.step(st)
+		}),
+		Equal: func(have, want hardware) bool { return len(have.differences(want)) == 0 },
+		Write: writes(putHardware),
+	}, st)
 }
 
 // loadTypes reads the machine types whose built-in GPUs may matter.

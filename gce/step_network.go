@@ -18,12 +18,12 @@ const nicField = "network_interface.*."
 
 func networkSteps() []step {
 	return []step{
-		interfaces.step(step{Name: "update network interfaces", For: []string{
+		carry(interfaces, step{Name: "update network interfaces", For: []string{
 			nicField + "network", nicField + "subnetwork", nicField + "subnetwork_project", nicField + "network_ip",
 			nicField + "stack_type", nicField + "alias_ip_range",
 			nicField + "ipv6_address", nicField + "internal_ipv6_prefix_length", nicField + "ipv6_access_config",
 		}}),
-		addresses.step(step{Name: "set external addresses", For: []string{nicField + "access_config"}}),
+		carry(addresses, step{Name: "set external addresses", For: []string{nicField + "access_config"}}),
 	}
 }
 
@@ -132,12 +132,12 @@ func samePatch(have, want patch) bool {
 }
 
 var interfaces = setting[map[string]patch]{
-	have: func(v *view) map[string]patch {
+	Read: reads(func(v *view) map[string]patch {
 		return eachNIC(v, patchFields, func(_ strategy.Change, nic *compute.NetworkInterface) patch { return patchOf(nic) })
-	},
-	want: func(v *view) map[string]patch { return eachNIC(v, patchFields, v.wantedPatch) },
-	same: func(have, want map[string]patch) bool { return maps.EqualFunc(have, want, samePatch) },
-	put: func(ctx context.Context, v *view, want map[string]patch) error {
+	}),
+	Want:  wants(func(v *view) map[string]patch { return eachNIC(v, patchFields, v.wantedPatch) }),
+	Equal: func(have, want map[string]patch) bool { return maps.EqualFunc(have, want, samePatch) },
+	Write: writes(func(ctx context.Context, v *view, want map[string]patch) error {
 		for _, nic := range v.now.NetworkInterfaces {
 			if p, ok := want[nic.Name]; ok && !samePatch(patchOf(nic), p) {
 				if err := v.patchInterface(ctx, nic, p); err != nil {
@@ -146,7 +146,7 @@ var interfaces = setting[map[string]patch]{
 			}
 		}
 		return nil
-	},
+	}),
 }
 
 func (v *view) patchInterface(ctx context.Context, nic *compute.NetworkInterface, p patch) error {
@@ -212,10 +212,10 @@ func sameAccess(have, want *compute.AccessConfig) bool {
 }
 
 var addresses = setting[accessConfigs]{
-	have: func(v *view) accessConfigs {
+	Read: reads(func(v *view) accessConfigs {
 		return eachNIC(v, []string{"access_config"}, func(_ strategy.Change, nic *compute.NetworkInterface) *compute.AccessConfig { return accessOf(nic) })
-	},
-	want: func(v *view) accessConfigs {
+	}),
+	Want: wants(func(v *view) accessConfigs {
 		return eachNIC(v, []string{"access_config"}, func(c strategy.Change, _ *compute.NetworkInterface) *compute.AccessConfig {
 			c = c.Get("access_config")
 			if !hasElements(c.New) {
@@ -227,9 +227,9 @@ var addresses = setting[accessConfigs]{
 				PublicPtrDomainName: ptr, SetPublicPtr: ptr != "",
 			}
 		})
-	},
-	same: func(have, want accessConfigs) bool { return maps.EqualFunc(have, want, sameAccess) },
-	put: func(ctx context.Context, v *view, want accessConfigs) error {
+	}),
+	Equal: func(have, want accessConfigs) bool { return maps.EqualFunc(have, want, sameAccess) },
+	Write: writes(func(ctx context.Context, v *view, want accessConfigs) error {
 		for _, nic := range v.now.NetworkInterfaces {
 			if access, ok := want[nic.Name]; ok && !sameAccess(accessOf(nic), access) {
 				if err := v.putAccess(ctx, nic.Name, accessOf(nic), access); err != nil {
@@ -238,7 +238,7 @@ var addresses = setting[accessConfigs]{
 			}
 		}
 		return nil
-	},
+	}),
 }
 
 func (v *view) putAccess(ctx context.Context, nic string, have, want *compute.AccessConfig) error {

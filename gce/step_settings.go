@@ -64,11 +64,11 @@ func changedLabels(v *view) entries {
 }
 
 var labels = setting[entries]{
-	have: func(v *view) entries { return changedLabels(v).from(v.now.Labels) },
-	want: changedLabels,
-	put: func(ctx context.Context, v *view, e entries) error {
+	Read: reads(func(v *view) entries { return changedLabels(v).from(v.now.Labels) }),
+	Want: wants(changedLabels),
+	Write: writes(func(ctx context.Context, v *view, e entries) error {
 		return v.setLabels(ctx, v.now, e.onto(v.now.Labels))
-	},
+	}),
 }
 
 const startupScript = "startup-script"
@@ -90,9 +90,9 @@ func metadataOf(vm *compute.Instance) map[string]string {
 }
 
 var metadata = setting[entries]{
-	have: func(v *view) entries { return changedMetadata(v).from(metadataOf(v.now)) },
-	want: changedMetadata,
-	put: func(ctx context.Context, v *view, e entries) error {
+	Read: reads(func(v *view) entries { return changedMetadata(v).from(metadataOf(v.now)) }),
+	Want: wants(changedMetadata),
+	Write: writes(func(ctx context.Context, v *view, e entries) error {
 		body := &compute.Metadata{Fingerprint: orZero(v.now.Metadata).Fingerprint}
 		merged := e.onto(metadataOf(v.now))
 		for _, key := range slices.Sorted(maps.Keys(merged)) {
@@ -100,7 +100,7 @@ var metadata = setting[entries]{
 			body.Items = append(body.Items, &compute.MetadataItems{Key: key, Value: &value})
 		}
 		return v.write(ctx, with(v.api.SetMetadata, body))
-	},
+	}),
 }
 
 func stringSet(list []string) map[string]string {
@@ -129,21 +129,21 @@ func changedTags(v *view) entries {
 }
 
 var tags = setting[entries]{
-	have: func(v *view) entries { return changedTags(v).from(stringSet(orZero(v.now.Tags).Items)) },
-	want: changedTags,
-	put: func(ctx context.Context, v *view, e entries) error {
+	Read: reads(func(v *view) entries { return changedTags(v).from(stringSet(orZero(v.now.Tags).Items)) }),
+	Want: wants(changedTags),
+	Write: writes(func(ctx context.Context, v *view, e entries) error {
 		body := orZero(v.now.Tags)
 		body.Items = slices.Sorted(maps.Keys(e.onto(stringSet(body.Items))))
 		return v.write(ctx, with(v.api.SetTags, &body))
-	},
+	}),
 }
 
 var deletionProtection = setting[bool]{
-	have: func(v *view) bool { return v.now.DeletionProtection },
-	want: func(v *view) bool { return newOf[bool](v.changes.At("deletion_protection")) },
-	put: func(ctx context.Context, v *view, on bool) error {
+	Read: reads(func(v *view) bool { return v.now.DeletionProtection }),
+	Want: wants(func(v *view) bool { return strategy.Attr[bool]("deletion_protection").New(v.changes) }),
+	Write: writes(func(ctx context.Context, v *view, on bool) error {
 		return v.write(ctx, with(v.api.SetDeletionProtection, on))
-	},
+	}),
 }
 
 // properties have no call of their own.
@@ -153,16 +153,16 @@ type properties struct {
 }
 
 var otherProperties = setting[properties]{
-	have: func(v *view) properties { return properties{v.now.Description, v.now.CanIpForward} },
-	want: func(v *view) properties {
+	Read: reads(func(v *view) properties { return properties{v.now.Description, v.now.CanIpForward} }),
+	Want: wants(func(v *view) properties {
 		p := properties{v.now.Description, v.now.CanIpForward}
 		assign(&p.Description, v.changes.At("description"))
 		assign(&p.CanIPForward, v.changes.At("can_ip_forward"))
 		return p
-	},
-	put: func(ctx context.Context, v *view, p properties) error {
+	}),
+	Write: writes(func(ctx context.Context, v *view, p properties) error {
 		return v.update(ctx, func(whole *compute.Instance) { whole.Description, whole.CanIpForward = p.Description, p.CanIPForward })
-	},
+	}),
 }
 
 func (v *view) policies(links []string) []string {
@@ -175,11 +175,11 @@ func (v *view) policies(links []string) []string {
 }
 
 var resourcePolicies = setting[[]string]{
-	have: func(v *view) []string { return v.policies(v.now.ResourcePolicies) },
-	want: func(v *view) []string {
+	Read: reads(func(v *view) []string { return v.policies(v.now.ResourcePolicies) }),
+	Want: wants(func(v *view) []string {
 		return v.policies(strategy.As[[]string](v.changes.At("resource_policies").New))
-	},
-	put: func(ctx context.Context, v *view, want []string) error {
+	}),
+	Write: writes(func(ctx context.Context, v *view, want []string) error {
 		have := v.policies(v.now.ResourcePolicies)
 		if gone := rules.Without(have, want); len(gone) > 0 {
 			if err := v.write(ctx, with(v.api.RemoveResourcePolicies, &compute.InstancesRemoveResourcePoliciesRequest{ResourcePolicies: gone})); err != nil {
@@ -190,7 +190,7 @@ var resourcePolicies = setting[[]string]{
 			return v.write(ctx, with(v.api.AddResourcePolicies, &compute.InstancesAddResourcePoliciesRequest{ResourcePolicies: added}))
 		}
 		return nil
-	},
+	}),
 }
 
 type account = compute.InstancesSetServiceAccountRequest
@@ -212,8 +212,8 @@ func scopeURLs(scopes []string) []string {
 }
 
 var serviceAccount = setting[account]{
-	have: (*view).account,
-	want: func(v *view) account {
+	Read: reads((*view).account),
+	Want: wants(func(v *view) account {
 		c := v.changes.At("service_account")
 		a := v.account()
 		if !hasElements(c.New) {
@@ -225,18 +225,18 @@ var serviceAccount = setting[account]{
 			a.Scopes = scopeURLs(strategy.As[[]string](scopes.New))
 		}
 		return a
-	},
-	same: func(have, want account) bool {
+	}),
+	Equal: func(have, want account) bool {
 		return accountEmail.Equal(have.Email, want.Email) && slices.Equal(have.Scopes, want.Scopes)
 	},
-	put: func(ctx context.Context, v *view, a account) error {
+	Write: writes(func(ctx context.Context, v *view, a account) error {
 		return v.write(ctx, with(v.api.SetServiceAccount, &a))
-	},
+	}),
 }
 
 var shield = setting[compute.ShieldedInstanceConfig]{
-	have: func(v *view) compute.ShieldedInstanceConfig { return orZero(v.now.ShieldedInstanceConfig) },
-	want: func(v *view) compute.ShieldedInstanceConfig {
+	Read: reads(func(v *view) compute.ShieldedInstanceConfig { return orZero(v.now.ShieldedInstanceConfig) }),
+	Want: wants(func(v *view) compute.ShieldedInstanceConfig {
 		c := v.changes.At("shielded_instance_config")
 		s := orZero(v.now.ShieldedInstanceConfig)
 		uefi := slices.ContainsFunc(bootDevice(v.now).GuestOsFeatures, func(f *compute.GuestOsFeature) bool { return f.Type == "UEFI_COMPATIBLE" })
@@ -244,16 +244,16 @@ var shield = setting[compute.ShieldedInstanceConfig]{
 		assignOr(&s.EnableVtpm, c.Get("enable_vtpm"), uefi)
 		assignOr(&s.EnableIntegrityMonitoring, c.Get("enable_integrity_monitoring"), uefi)
 		return s
-	},
-	put: func(ctx context.Context, v *view, s compute.ShieldedInstanceConfig) error {
+	}),
+	Write: writes(func(ctx context.Context, v *view, s compute.ShieldedInstanceConfig) error {
 		return v.write(ctx, with(v.api.UpdateShieldedInstanceConfig, explicitShield(s)))
-	},
+	}),
 }
 
 var display = setting[bool]{
-	have: func(v *view) bool { return orZero(v.now.DisplayDevice).EnableDisplay },
-	want: func(v *view) bool { return newOf[bool](v.changes.At("enable_display")) },
-	put: func(ctx context.Context, v *view, on bool) error {
+	Read: reads(func(v *view) bool { return orZero(v.now.DisplayDevice).EnableDisplay }),
+	Want: wants(func(v *view) bool { return strategy.Attr[bool]("enable_display").New(v.changes) }),
+	Write: writes(func(ctx context.Context, v *view, on bool) error {
 		return v.write(ctx, with(v.api.UpdateDisplayDevice, &compute.DisplayDevice{EnableDisplay: on, ForceSendFields: []string{"EnableDisplay"}}))
-	},
+	}),
 }

@@ -103,6 +103,9 @@ func (r *run) awaitPower(ctx context.Context, expected decide.Power, lag time.Du
 			}
 			r.endDowntime()
 		}
+		if power == r.requested {
+			delete(r.unfinished, powerRequest)
+		}
 		r.power = power
 		r.requested = ""
 		return true, nil

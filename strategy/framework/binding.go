@@ -43,13 +43,12 @@ func WithTable(newResource func() resource.Resource, t strategy.Table) func() re
 func WithPlanner[T strategy.Machine](newResource func() resource.Resource, p strategy.Planner[T]) func() resource.Resource {
 	return bind(newResource, func(shape strategy.Shape) (*strategy.Decider, error) {
 		updater, err := p.Bind(shape)
-		hasID := shape.Type.HasAttribute("id") && isID(shape.Type.AttributeType("id"))
-		switch {
-		case p.OpenResource != nil:
-		case p.Open == nil:
+		if p.Open == nil && p.OpenResource == nil {
 			err = errors.Join(err, errors.New("the planner has no Open or OpenResource"))
-		case !hasID:
-			err = errors.Join(err, errors.New("id: Open needs a string or a number of this name; use OpenResource instead"))
+		}
+		hasID := shape.Type.HasAttribute("id") && isID(shape.Type.AttributeType("id"))
+		if !hasID && p.OpenResource == nil {
+			err = errors.Join(err, errors.New("id: a planner needs a string or a number of this name, or else OpenResource"))
 		}
 		if err != nil {
 			return nil, err
