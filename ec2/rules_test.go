@@ -160,6 +160,15 @@ func TestOptions(t *testing.T) {
 			assert.False(w.t, plan.Get("public_ip").IsKnown())
 			assert.False(w.t, plan.Get("cpu_options.0.core_count").IsKnown())
 		}},
+		scenario{name: "a marker that may not be deleted is blanked", want: noOp, check: func(w *world) {
+			w.cloud.Inject(ec2test.Fault{Action: "DeleteTags", Code: "UnauthorizedOperation"})
+			w.apply(typed("m5.xlarge"))
+			assert.Equal(w.t, map[string]string{strategy.MarkerKey: ""}, w.truth().Tags)
+			w.stop()
+			assert.Equal(w.t, noOp, w.apply(typed("m5.xlarge")).Plan.Action)
+			w.apply(typed("m5.2xlarge"))
+			assert.Equal(w.t, "stopped", w.truth().State, "its owner stopped it")
+		}},
 		scenario{name: "a marker from a killed update starts the instance", want: noOp, check: func(w *world) {
 			w.tag(w.id(), strategy.MarkerKey, "v1-running")
 			w.stop()

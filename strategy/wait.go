@@ -39,7 +39,7 @@ func Await(ctx context.Context, check func(context.Context) (ended bool, err err
 }
 
 // A Pace is how often to poll. Polls are quick for the first minute of a wait, when a
-// late one adds most to the downtime, and then slow down. The zero Pace makes 86 polls
+// late one adds most to the downtime, and then slow down. The zero Pace makes 88 polls
 // in five minutes.
 type Pace struct {
 	// Quick is the pause between polls in the first minute. By default the pause

@@ -18,18 +18,29 @@ func Resource() *schema.Resource {
 			strategy.On("policy").Live(), // the existing Update goes on doing this
 			strategy.On("size").Stop("only a stopped server can be resized"),
 		}},
-		Steps: []strategy.Step[server]{{Name: "resize", For: []string{"size"}, Do: resize, Undo: strategy.Reverse(resize)}},
-		Open:  func(_ context.Context, id string, meta any) (server, error) { return server{meta.(Client), id}, nil },
+		Steps: []strategy.Step[server]{
+			strategy.Setting[server, string]{Attr: "size", Read: server.size, Write: server.resize}.Step("resize"),
+		},
+		OpenResource: strategy.WithMeta(open),
 	}.MustAttach(r)
-}
-
-func resize(ctx context.Context, s server, cs strategy.Changes) error {
-	return s.client.Resize(ctx, s.id, strategy.As[string](cs.At("size").New))
 }
 
 type server struct {
 	client Client
 	id     string
+}
+
+func open(_ context.Context, client Client, r strategy.Resource) (server, error) {
+	return server{client, r.ID()}, nil
+}
+
+func (s server) size(ctx context.Context) (string, error) {
+	got, err := s.client.Get(ctx, s.id)
+	return got.Size, err
+}
+
+func (s server) resize(ctx context.Context, size string) error {
+	return s.client.Resize(ctx, s.id, size)
 }
 
 func (s server) Power(ctx context.Context) (strategy.Power, error) {

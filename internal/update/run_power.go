@@ -103,7 +103,7 @@ func (r *run) awaitPower(ctx context.Context, expected decide.Power, lag time.Du
 			}
 			r.endDowntime()
 		}
-		if power == r.requested {
+		if power == r.requested && power != decide.Running {
 			delete(r.unfinished, powerRequest)
 		}
 		r.power = power

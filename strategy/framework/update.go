@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -37,7 +38,7 @@ func OwnUpdate[T strategy.Machine](paths ...string) strategy.Step[T] {
 		var errs []error
 		for _, d := range host.Update(ctx) {
 			if d.Warning {
-				host.warnings = append(host.warnings, d)
+				host.whileOpen(func() { host.warnings = append(host.warnings, d) })
 			} else {
 				errs = append(errs, errors.New(strings.TrimSuffix(d.Summary+": "+d.Detail, ": ")))
 			}
@@ -113,24 +114,43 @@ type updateHost struct {
 	// Of the resource's own Update, if it ran as a step.
 	saved    cty.Value
 	warnings update.Diagnostics
+
+	mu     sync.Mutex
+	closed bool // the state has been saved
+}
+
+// whileOpen runs f unless the state has been saved. An Update that was given up on may
+// return at any time after that.
+func (h *updateHost) whileOpen(f func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if !h.closed {
+		f()
+	}
 }
 
 func (h *updateHost) Update(ctx context.Context) update.Diagnostics {
-	resp := resource.UpdateResponse{State: h.resp.State, Identity: h.resp.Identity, Private: h.resp.Private}
-	resp.State.Raw = resp.State.Raw.Copy()
+	var resp resource.UpdateResponse
+	h.whileOpen(func() {
+		resp = resource.UpdateResponse{State: h.resp.State, Identity: h.resp.Identity, Private: h.resp.Private}
+		resp.State.Raw = resp.State.Raw.Copy()
+	})
 	h.resource.Update(ctx, h.req, &resp)
-	h.resp.Identity = resp.Identity
-	h.resp.Private = resp.Private
 	var err error
-	if !resp.Diagnostics.HasError() {
-		h.saved, err = tfcty.Value(resp.State.Raw)
-	}
+	h.whileOpen(func() {
+		h.resp.Identity = resp.Identity
+		h.resp.Private = resp.Private
+		if !resp.Diagnostics.HasError() {
+			h.saved, err = tfcty.Value(resp.State.Raw)
+		}
+	})
 	return append(fromDiagnostics(resp.Diagnostics), update.Diagnose(err)...)
 }
 
 // Save fills in the unknown values with what the resource's own Update saved, or
 // else with the old ones.
 func (h *updateHost) Save(pending []string) update.Diagnostics {
+	h.whileOpen(func() { h.closed = true })
 	known := h.values.Old
 	if h.saved != cty.NilVal {
 		known = fill(h.saved, known)
