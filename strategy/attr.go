@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 
 	"github.com/inplace/inplace/internal/guard"
-	"github.com/inplace/inplace/internal/handle"
 	"github.com/inplace/inplace/internal/tree"
 )
 
@@ -42,10 +41,6 @@ type Source interface {
 	change() Change
 }
 
-func (c Change) change() Change   { return c }
-func (cs Changes) change() Change { return newChange(handle.Open(cs).Resource, cs.reversed) }
-func (r Resource) change() Change { return newChange(r.inner.Resource, false) }
-
 // Path returns a as a string, for [On] and a step's For.
 func (a Attr[V]) Path() string { return string(a) }
 
@@ -69,14 +64,6 @@ func (a Attr[V]) Config(in Source) V {
 
 // Changed reports whether the old and the new value differ in meaning.
 func (a Attr[V]) Changed(in Source) bool { return a.find(in).Changed() }
-
-// If makes a condition on the old and the new value, as [If] does on a change.
-func (a Attr[V]) If(description string, holds func(old, new V) bool) Condition {
-	if holds == nil {
-		return Condition{}
-	}
-	return If(description, func(c Change) bool { return holds(a.Old(c), a.New(c)) }).Reads(a)
-}
 
 // find returns the attribute's change. That is not yet to look at an unknown value.
 func (a Attr[V]) find(in Source) Change {

@@ -17,7 +17,7 @@ type (
 	attrDisk struct {
 		Name string `cty:"name"`
 		GB   *int32 `cty:"gb"`
-		note string //nolint:unused // a field with no tag is left alone
+		note string // a field with no tag is left alone
 	}
 	attrBoot struct {
 		Secure bool `cty:"secure"`

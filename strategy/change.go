@@ -100,6 +100,8 @@ func (c Change) Elements() []Change {
 	return elements
 }
 
+func (c Change) change() Change { return c }
+
 // lock keeps others from the diffs, until the function that it returns is called.
 func (c Change) lock() (unlock func()) {
 	c.inner.Scope.Reading.Lock()
@@ -147,6 +149,8 @@ type Changes struct {
 type changesHandle = handle.To[update.Changes]
 
 func newChanges(inner update.Changes) Changes { return Changes{changesHandle: handle.New(inner)} }
+
+func (cs Changes) change() Change { return newChange(handle.Open(cs).Resource, cs.reversed) }
 
 // All returns the changes at the paths in the step's For: one for an attribute,
 // and one for each changed element where a path has a wildcard.

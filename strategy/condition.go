@@ -152,3 +152,11 @@ func join(conditions []Condition, word string, decisive decide.Truth) Condition 
 	}
 	return Condition{decide.Condition{Text: strings.Join(texts, word), Check: check, Test: test}}
 }
+
+// If makes a condition on the old and the new value, as [If] does on a change.
+func (a Attr[V]) If(description string, holds func(old, new V) bool) Condition {
+	if holds == nil {
+		return Condition{}
+	}
+	return If(description, func(c Change) bool { return holds(a.Old(c), a.New(c)) }).Reads(a)
+}

@@ -26,6 +26,8 @@ func (r Resource) At(path string) Change { return r.change().At(path) }
 // helpers. It is nil with the framework.
 func (r Resource) Data() *schema.ResourceData { return sdkv2.DataOf(r.inner.Host) }
 
+func (r Resource) change() Change { return newChange(r.inner.Resource, false) }
+
 func (r Resource) meta() any { return r.inner.Resource.Scope.Meta }
 
 // WithMeta makes a planner's OpenResource from a function that is also given the

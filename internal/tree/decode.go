@@ -14,9 +14,9 @@ func (n *Node) Fits(t reflect.Type) error {
 		t = t.Elem()
 	}
 	zero := reflect.Zero(t)
-	whole := zero.CanInt() || zero.CanUint()
+	losesFraction := n.Float && (zero.CanInt() || zero.CanUint())
 	switch {
-	case n.Type == cty.DynamicPseudoType, n.Type == scalarType(t) && !(whole && n.Float):
+	case n.Type == cty.DynamicPseudoType, n.Type == scalarType(t) && !losesFraction:
 		return nil
 	case t.Kind() == reflect.Slice && (n.Kind == List || n.Kind == Set),
 		t.Kind() == reflect.Map && n.Kind == Map && t.Key().Kind() == reflect.String:

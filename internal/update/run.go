@@ -100,3 +100,12 @@ func (r *run) emit(ctx context.Context, event Event) {
 func (r *run) warn(format string, args ...any) {
 	r.result.Warnings = append(r.result.Warnings, r.redact(fmt.Errorf(format, args...)))
 }
+
+// undoBudget returns the time for all that comes between a failure and the start. It
+// begins to run when it is first asked for.
+func (r *run) undoBudget(ctx context.Context) *budget {
+	if r.undoing == nil {
+		r.undoing = newBudget(ctx, r.spec.RecoveryTimeout)
+	}
+	return r.undoing
+}

@@ -53,25 +53,6 @@ func (r *run) runJob(ctx context.Context, j *job) error {
 	})
 }
 
-// powerFor returns the state that the machine must be brought to for a step, or ""
-// if the present one will do. The plan has seen to that, unless a step moved the
-// machine or a start fell back.
-func (r *run) powerFor(j *job) decide.Power {
-	notDeepEnough := r.states.Down(j.need) && r.states.Deeper(j.need, r.power)
-	if j.need == decide.Running || notDeepEnough {
-		return j.need
-	}
-	return ""
-}
-
-// commitIfStarted closes the steps so far to undoing, once the machine has come up
-// with them.
-func (r *run) commitIfStarted(wasRunning bool) {
-	if !wasRunning && r.power == decide.Running {
-		r.uncommitted = nil
-	}
-}
-
 // pending lists the top-level attributes with a change that is not wholly made.
 func (r *run) pending() []string {
 	var left []*tree.Diff

@@ -161,3 +161,22 @@ func (r *run) bring(ctx context.Context, to decide.Power, b *budget) error {
 	}
 	return nil
 }
+
+// powerFor returns the state that the machine must be brought to for a step, or ""
+// if the present one will do. The plan has seen to that, unless a step moved the
+// machine or a start fell back.
+func (r *run) powerFor(j *job) decide.Power {
+	notDeepEnough := r.states.Down(j.need) && r.states.Deeper(j.need, r.power)
+	if j.need == decide.Running || notDeepEnough {
+		return j.need
+	}
+	return ""
+}
+
+// commitIfStarted closes the steps so far to undoing, once the machine has come up
+// with them.
+func (r *run) commitIfStarted(wasRunning bool) {
+	if !wasRunning && r.power == decide.Running {
+		r.uncommitted = nil
+	}
+}

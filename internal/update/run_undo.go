@@ -7,15 +7,6 @@ import (
 	"github.com/inplace/inplace/internal/decide"
 )
 
-// undoBudget returns the time for all that comes between a failure and the start. It
-// begins to run when it is first asked for.
-func (r *run) undoBudget(ctx context.Context) *budget {
-	if r.undoing == nil {
-		r.undoing = newBudget(ctx, r.spec.RecoveryTimeout)
-	}
-	return r.undoing
-}
-
 // undo takes back the uncommitted steps, last first, and tries each as many times as
 // given. When one cannot be taken back, the steps that it was ordered after stay too.
 // It reports whether another pass might do more.
