@@ -113,6 +113,25 @@ func TestAnOperationThatCannotBeReadDoesNotHoldRecoveryUp(t *testing.T) {
 	assert.Less(t, res.Downtime, 15*time.Second)
 }
 
+func TestOnePollThatHangsDoesNotUseUpTheWait(t *testing.T) {
+	ctx, d := newDroplet(t)
+	d.takes["resize to large"] = 30 * time.Second
+	ctx = interruptDuring(ctx, t, d, "resize to large")
+	polls := 0
+	setting := resizeSetting
+	setting.Write = func(d *droplet, ctx context.Context, size string) error {
+		return errors.Join(d.askResize(size), strategy.Await(ctx, func(ctx context.Context) (bool, error) {
+			if polls++; polls == 2 {
+				return false, d.clock.Sleep(ctx, time.Hour)
+			}
+			return d.ended(ctx)
+		}))
+	}
+	res, err := updateTo(ctx, t, dropletPlanner(setting.Step("resize")), d, smallDroplet, largeDroplet)
+	assert.ErrorContains(t, err, "undone: resize")
+	assert.Less(t, res.Downtime, 2*time.Minute)
+}
+
 func TestAwaitReturnsTheErrorOfAnOperationThatEndedBadly(t *testing.T) {
 	err := strategy.Await(t.Context(), func(context.Context) (bool, error) { return true, errVMRefused })
 	assert.Same(t, errVMRefused, err)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/inplace/inplace/internal/clock"
 	"github.com/inplace/inplace/internal/guard"
 )
 
@@ -44,36 +45,47 @@ func unfinishedIn(err error) *unfinishedError {
 // Await is strategy.Await.
 func Await(ctx context.Context, check func(context.Context) (bool, error)) error {
 	ended := false
-	poll := func(ctx context.Context) (_ bool, err error) {
+	err := Wait(ctx, func(ctx context.Context) (_ bool, err error) {
 		ended, err = check(ctx)
 		return ended, err
-	}
-	err := Wait(ctx, poll)
+	})
 	if ended {
 		return err
 	}
 	// The step may have had more to do, so its error stands however the operation ends.
-	return &unfinishedError{err, func(ctx context.Context) (bool, error) {
-		unreadable := 0
-		_ = Wait(ctx, func(ctx context.Context) (bool, error) {
-			readErr := guard.Call(func() error {
-				_, err := poll(ctx)
-				return err
-			})
-			if readErr != nil && ctx.Err() == nil {
-				unreadable++
-			} else {
-				unreadable = 0
-			}
-			return ended || unreadable == mostUnreadable, nil
-		})
-		return ended || unreadable == mostUnreadable, err
-	}}
+	return &unfinishedError{err, func(ctx context.Context) (bool, error) { return outlast(ctx, check), err }}
 }
 
-// mostUnreadable is how many polls of an operation may fail in a row before recovery
-// goes on as if it had ended.
-const mostUnreadable = 8
+// outlast polls an operation in recovery, where neither a poll that fails nor one that
+// hangs is a reason to stop waiting. It reports false if ctx ends first.
+func outlast(ctx context.Context, check func(context.Context) (bool, error)) bool {
+	unreadable := 0
+	err := Wait(ctx, func(ctx context.Context) (bool, error) {
+		poll, cancel := clock.From(ctx).WithTimeout(ctx, callTimeout)
+		defer cancel()
+		ended := false
+		err := guard.Call(func() (err error) {
+			ended, err = check(poll)
+			return err
+		})
+		if err != nil && ctx.Err() == nil {
+			unreadable++
+		} else {
+			unreadable = 0
+		}
+		return ended || unreadable == mostUnreadable, nil
+	})
+	return err == nil
+}
+
+const (
+	// callTimeout bounds a call that only reads or tags.
+	callTimeout = time.Minute
+
+	// mostUnreadable is how many polls of an operation may fail in a row before
+	// recovery goes on as if it had ended.
+	mostUnreadable = 8
+)
 
 // A caller runs an author's functions. It does not trust them to heed their context.
 type caller struct {

@@ -10,12 +10,9 @@ import (
 	"github.com/inplace/inplace/internal/decide"
 )
 
+// Reads lag behind writes. A machine may still show its old state for longLag after a
+// request, and for shortLag when there is less cause to expect a change.
 const (
-	// callTimeout bounds a call that only reads or tags.
-	callTimeout = time.Minute
-
-	// Reads lag behind writes. A machine may still show its old state for longLag
-	// after a request, and for shortLag when there is less cause to expect a change.
 	longLag  = 30 * time.Second
 	shortLag = 3 * time.Second
 )
