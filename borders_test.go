@@ -79,6 +79,7 @@ func testPublicPackages(t *testing.T) {
 		"gce":                   {aws, framework},
 		"ec2/ec2test":           {google, framework, library}, // a fake that shared our logic would check nothing
 		"gce/gcetest":           {aws, framework, library},
+		"examples/tutorial":     {aws, google, framework},
 	}
 	seen := 0
 	for _, line := range goList(t, "-f", `{{.ImportPath}}|{{join .Imports " "}}|{{join .Deps " "}}`, "./...") {
@@ -90,10 +91,11 @@ func testPublicPackages(t *testing.T) {
 				assert.NotContains(t, path, module+"/internal/", "%s must use the public API only", name)
 			}
 		}
-		if name == module || strings.HasPrefix(name, "examples/") || strings.Contains(name, "internal/") {
+		groups, listed := forbidden[name]
+		isPublic := name != module && !strings.HasPrefix(name, "examples/") && !strings.Contains(name, "internal/")
+		if !isPublic && !listed {
 			continue
 		}
-		groups, listed := forbidden[name]
 		require.True(t, listed, "give the public package %s its borders", name)
 		seen++
 		for _, group := range groups {
