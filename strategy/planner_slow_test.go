@@ -46,7 +46,7 @@ func TestCtrlCDuringASlowAction(t *testing.T) {
 		{name: "a setting whose first read comes too early", step: blindSetting.Step("resize"), blind: true},
 		{name: "a step that hands the action back", step: strategy.Step[*droplet]{Name: "resize", For: []string{"size"}, Do: awaiting, Undo: strategy.Reverse(awaiting)}},
 	} {
-		for _, takes := range []time.Duration{30 * time.Second, 5 * time.Minute} {
+		for _, takes := range []time.Duration{30 * time.Second, 4 * time.Minute} {
 			t.Run(fmt.Sprint(tt.name, ", for ", takes), func(t *testing.T) {
 				ctx, d := newDroplet(t)
 				d.showsBusy = tt.showsBusy
@@ -86,6 +86,45 @@ func TestUndoOutlastsASlowActionWithNoStop(t *testing.T) {
 	_, err := updateTo(ctx, t, p, d, smallDroplet, dropletSpec{Size: "large", Name: "new"})
 	assert.ErrorContains(t, err, "undone: resize, rename")
 	assert.Equal(t, []string{"rename to new", "resize to large", "resize to small", "rename to old"}, d.log)
+}
+
+func TestAnUndoThatCouldNotBeWaitedForIsNotBegun(t *testing.T) {
+	for _, startsLarge := range []bool{true, false} {
+		ctx, d := newDroplet(t)
+		d.takes = map[string]time.Duration{"resize to large": 6 * time.Minute, "resize to small": 6 * time.Minute}
+		ctx = interruptDuring(ctx, t, d, "resize to large")
+		interrupt := d.accepted
+		d.accepted = func(action string) {
+			interrupt(action)
+			delete(d.refuses, "running")
+			if action == "resize to large" && !startsLarge {
+				d.refuses["running"] = errVMRefused
+			}
+		}
+		res, err := updateTo(ctx, t, dropletPlanner(resizeSetting.Step("resize")), d, smallDroplet, dropletSpec{Size: "large", Name: "new"})
+		require.ErrorIs(t, err, context.Canceled)
+		assert.Equal(t, strategy.Running, d.power)
+		if startsLarge {
+			assert.Equal(t, []string{"rename to new", "stopped", "resize to large", "running"}, d.log)
+			assert.ErrorContains(t, err, "resize was not undone: it took longer than the time that was left for that\nkept: rename, resize")
+			assert.Empty(t, res.Pending)
+		} else {
+			assert.Equal(t, "small", d.size, "it is the only way to a start")
+			assert.ErrorContains(t, err, "the outcome of undoing resize is unknown")
+		}
+	}
+}
+
+func TestAwaitGoesOnThroughPollsThatFail(t *testing.T) {
+	for failures, want := range map[int]error{7: nil, 8: errVMRefused} {
+		ctx, _ := newDroplet(t)
+		fail := vmFails(failures, errVMRefused)
+		err := strategy.Await(ctx, func(context.Context) (bool, error) {
+			err := fail()
+			return err == nil, err
+		})
+		assert.ErrorIs(t, err, want)
+	}
 }
 
 func TestAnActionThatOutlastsRecoveryHasAnUnknownOutcome(t *testing.T) {

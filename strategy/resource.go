@@ -23,7 +23,8 @@ func (r Resource) ID() string { return r.change().ID() }
 func (r Resource) At(path string) Change { return r.change().At(path) }
 
 // Data returns what SDK v2 gave the update, for a provider's existing waiters and
-// helpers. It is nil with the framework.
+// helpers. It is nil with the framework. A helper that calls its Set overwrites a
+// planned value: steps do not see that, but the resource's own Update does.
 func (r Resource) Data() *schema.ResourceData { return sdkv2.DataOf(r.inner.Host) }
 
 func (r Resource) change() Change { return newChange(r.inner.Resource, false) }

@@ -17,7 +17,9 @@ func Transient(err error, limit time.Duration) error { return update.Transient(e
 // nothing. The planner does not undo that step, unless its Settle finds otherwise.
 //
 // Do not mark a timeout or a server error, whose call may have taken effect, nor the
-// refusal of a step's second call. Rejected(nil) is nil.
+// refusal of a step's second call. If your client repeats a call by itself, the
+// refusal may be of its second try: use a [Setting], whose read finds that out.
+// Rejected(nil) is nil.
 func Rejected(err error) error { return update.Rejected(err) }
 
 // Wait calls check until it reports true or fails, or ctx ends. It calls at once, and
@@ -29,7 +31,8 @@ func Wait(ctx context.Context, check func(context.Context) (bool, error)) error 
 
 // Await is [Wait] for an operation that the cloud goes on with whether or not anyone
 // waits. The check reports whether the operation has ended, with an error if it ended
-// badly or could not be read.
+// badly or could not be read. Await goes on through seven such failed reads in a row.
+// It checks at once, so the check must not take a status from before the call for the end.
 //
 // If Await returns before the end, as after a Ctrl-C, its error carries the operation.
 // Return that error from the step, wrapped or not. Recovery then goes on calling check,

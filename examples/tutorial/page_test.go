@@ -17,6 +17,7 @@ import (
 // TestPageShowsWhatTheCodePrints compares each text block of the tutorial, in
 // order, with the output of the resource as it stands at that point.
 func TestPageShowsWhatTheCodePrints(t *testing.T) {
+	t.Setenv("INPLACE_SEED", "") // a sweep would log it first
 	printed := []string{
 		planOutput(t, plainServer()),
 		planOutput(t, serverWithSuppressor()),
@@ -79,7 +80,6 @@ func soldOutError(t *testing.T) string {
 }
 
 func firstReportOnPlainServer(t *testing.T) string {
-	t.Setenv("INPLACE_SEED", "") // a seed would be logged first
 	sweep := resizeSweep
 	sweep.Resource = plainServer()
 	out := &recorder{TB: t}

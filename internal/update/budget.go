@@ -27,14 +27,17 @@ func newBudget(ctx context.Context, total time.Duration) *budget {
 
 func (b *budget) left() time.Duration { return b.end.Sub(b.clock.Now()) }
 
-// try runs f for three quarters of the time that is left, so that a call which hangs
+// share returns the time for one call. It leaves a quarter, so that a call which hangs
 // does not take it all.
+func (b *budget) share() time.Duration { return b.left() / 4 * 3 }
+
+// try runs f for its share of the time.
 func (b *budget) try(ctx context.Context, f func(context.Context) error) error {
-	left := b.left()
-	if left <= 0 {
+	share := b.share()
+	if share <= 0 {
 		return errOutOfTime
 	}
-	ctx, cancel := clock.Detach(ctx, left-left/4)
+	ctx, cancel := clock.Detach(ctx, share)
 	defer cancel()
 	return f(ctx)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/inplace/inplace/internal/clock"
 	"github.com/inplace/inplace/internal/guard"
 )
 
@@ -31,6 +30,8 @@ type unfinishedError struct {
 	// wait waits some more. It reports whether the work has ended, and with what
 	// error the call that began it should then be taken to have returned.
 	wait func(context.Context) (ended bool, result error)
+	// operation is nil for a call.
+	operation *operation
 }
 
 func (e *unfinishedError) Unwrap() error { return e.error }
@@ -42,50 +43,8 @@ func unfinishedIn(err error) *unfinishedError {
 	return work
 }
 
-// Await is strategy.Await.
-func Await(ctx context.Context, check func(context.Context) (bool, error)) error {
-	ended := false
-	err := Wait(ctx, func(ctx context.Context) (_ bool, err error) {
-		ended, err = check(ctx)
-		return ended, err
-	})
-	if ended {
-		return err
-	}
-	// The step may have had more to do, so its error stands however the operation ends.
-	return &unfinishedError{err, func(ctx context.Context) (bool, error) { return outlast(ctx, check), err }}
-}
-
-// outlast polls an operation in recovery, where neither a poll that fails nor one that
-// hangs is a reason to stop waiting. It reports false if ctx ends first.
-func outlast(ctx context.Context, check func(context.Context) (bool, error)) bool {
-	unreadable := 0
-	err := Wait(ctx, func(ctx context.Context) (bool, error) {
-		poll, cancel := clock.From(ctx).WithTimeout(ctx, callTimeout)
-		defer cancel()
-		ended := false
-		err := guard.Call(func() (err error) {
-			ended, err = check(poll)
-			return err
-		})
-		if err != nil && ctx.Err() == nil {
-			unreadable++
-		} else {
-			unreadable = 0
-		}
-		return ended || unreadable == mostUnreadable, nil
-	})
-	return err == nil
-}
-
-const (
-	// callTimeout bounds a call that only reads or tags.
-	callTimeout = time.Minute
-
-	// mostUnreadable is how many polls of an operation may fail in a row before
-	// recovery goes on as if it had ended.
-	mostUnreadable = 8
-)
+// callTimeout bounds a call that only reads or tags.
+const callTimeout = time.Minute
 
 // A caller runs an author's functions. It does not trust them to heed their context.
 type caller struct {
@@ -143,7 +102,7 @@ func fetchOnce[V any](ctx context.Context, c caller, f func(context.Context) (V,
 	}
 	var none V
 	cause := context.Cause(ctx)
-	return none, &unfinishedError{cause, func(ctx context.Context) (bool, error) {
+	return none, &unfinishedError{error: cause, wait: func(ctx context.Context) (bool, error) {
 		if returns(ctx) {
 			return true, err
 		}

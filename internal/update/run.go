@@ -40,8 +40,12 @@ type run struct {
 
 	// Of a failure.
 	recovering bool
-	undoing    *budget                   // see undoBudget
-	doubted    *job                      // it showed no effect, but the cloud may still be working on it
+	undoing    *budget // see undoBudget
+	doubted    *job    // it showed no effect, but the cloud may still be working on it
+	slow       *job    // its operation ran for slowFor, and an undo may take as long
+	slowFor    time.Duration
+	tooSlow    bool // so slow was not undone
+	undoBegun  map[*job]bool
 	stuck      map[*job]error            // why a step could not be undone
 	unfinished map[*job]*unfinishedError // what a job has left running
 }
@@ -60,6 +64,7 @@ func (p *Planner) newRun(ctx context.Context, machine Machine, decision *decide.
 		clock:      clock.From(ctx),
 		effects:    map[*job]Effect{},
 		notes:      map[*job]*sync.Map{},
+		undoBegun:  map[*job]bool{},
 		stuck:      map[*job]error{},
 		unfinished: map[*job]*unfinishedError{},
 	}

@@ -61,6 +61,7 @@ func (r *run) restore(ctx context.Context, to decide.Power) error {
 		first := r.bring(ctx, to, restoring)
 		err := first
 		for err != nil && restoring.sleep(ctx, polls.pause()) {
+			r.slow = nil // an undo that takes long may still be the only way to a start
 			r.undoAgain(ctx)
 			latest := r.bring(ctx, to, restoring)
 			ranOut := errors.Is(latest, context.DeadlineExceeded) || errors.Is(latest, errOutOfTime)

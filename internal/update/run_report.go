@@ -20,7 +20,11 @@ func (r *run) reportSteps(failure *Failure) {
 	}
 	for _, j := range slices.Backward(r.plan.jobs) {
 		if r.unfinished[j] != nil {
-			failure.standing = append(failure.standing, fmt.Sprintf("the outcome of %s is unknown: it was still running when recovery had to go on", j.name))
+			what := j.name
+			if r.undoBegun[j] {
+				what = "undoing " + what
+			}
+			failure.standing = append(failure.standing, fmt.Sprintf("the outcome of %s is unknown: it was still running when recovery had to go on", what))
 		} else if err := r.stuck[j]; err != nil {
 			failure.standing = append(failure.standing, fmt.Sprintf("could not undo %s: %v", j.name, err))
 			failure.recovery = append(failure.recovery, err)
@@ -28,6 +32,10 @@ func (r *run) reportSteps(failure *Failure) {
 	}
 	if r.unfinished[powerRequest] != nil {
 		failure.standing = append(failure.standing, "the outcome of the request to change the power state is unknown: it never returned")
+	}
+	if r.tooSlow && r.slow != nil {
+		failure.standing = append(failure.standing, fmt.Sprintf("%s was not undone: it took longer than the time that was left for that", r.slow.name))
+		r.uncommitted = r.uncommitted[slices.Index(r.uncommitted, r.slow)+1:]
 	}
 	var touched []*tree.Diff
 	for _, j := range r.plan.jobs {

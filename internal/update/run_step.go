@@ -57,7 +57,7 @@ func (r *run) do(ctx context.Context, j *job) error {
 		}
 		r.commitIfStarted(wasRunning)
 	}
-	if err == nil {
+	if err == nil && ctx.Err() == nil {
 		r.undoing = nil // the update goes on, so recovery has not begun
 	}
 	return err
@@ -82,6 +82,9 @@ func (r *run) effectOfFailure(ctx context.Context, j *job, err error, rejected b
 		}
 		if result == nil {
 			return FullEffect, nil
+		}
+		if work.operation != nil {
+			r.slow, r.slowFor = j, work.operation.ranFor
 		}
 		if !errors.Is(err, result) {
 			err = result

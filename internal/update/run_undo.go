@@ -16,7 +16,7 @@ func (r *run) undo(ctx context.Context, times int) (workLeft bool) {
 		if _, hasEffect := r.effects[j]; !hasEffect {
 			continue // an earlier pass took it back
 		}
-		if j.irreversible {
+		if j.irreversible || r.undoWouldOutlastRecovery(ctx, j) {
 			break
 		}
 		if r.undoNeedsSecondStop(j) {
@@ -31,6 +31,13 @@ func (r *run) undo(ctx context.Context, times int) (workLeft bool) {
 		}
 	}
 	return len(staying) > 0
+}
+
+// undoWouldOutlastRecovery reports whether an undo that takes as long as the step did
+// would be left running. State could then be untrue, and the machine down for longer.
+func (r *run) undoWouldOutlastRecovery(ctx context.Context, j *job) bool {
+	r.tooSlow = j == r.slow && r.slowFor > r.undoBudget(ctx).share()
+	return r.tooSlow
 }
 
 func (r *run) undoNeedsSecondStop(j *job) bool {
@@ -81,6 +88,7 @@ func (r *run) undoStep(ctx context.Context, j *job, times int) error {
 }
 
 func (r *run) undoOnce(ctx context.Context, j *job) error {
+	r.undoBegun[j] = true
 	_, err := r.callStep(ctx, r.calls(j).Undo, j)
 	if work := unfinishedIn(err); work != nil {
 		r.unfinished[j] = work
