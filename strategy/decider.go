@@ -101,7 +101,8 @@ func (d *Decider) Decide(ctx context.Context, req Request) (*Decision, error) {
 }
 
 // Respelled returns the strings and whole sets in req that are written anew but
-// mean the same, by a [Same] rule. It runs no condition.
+// mean the same, by a [Same] rule. So it does for the values that [Unordered] and
+// [EmptyIsNull] find the same. It runs no condition.
 func (d *Decider) Respelled(req Request) ([]cty.Path, error) {
 	input, err := req.input()
 	if err != nil {
@@ -117,6 +118,7 @@ func (d *Decider) Respelled(req Request) ([]cty.Path, error) {
 func (d *Decider) Markdown() string { return d.strategy().Table.Markdown() }
 
 // Description returns sentences on what changing the attribute at path costs,
-// such as "Changing this stops the instance." It is empty for an attribute that
-// always changes live, and for a path that does not exist.
+// such as "Changing this stops the instance." It adds one for each [SameByType],
+// [Unordered], [EmptyIsNull] or [Stable] rule. Otherwise it is empty for an attribute
+// that always changes live, and for a path that does not exist.
 func (d *Decider) Description(path string) string { return d.strategy().Table.Description(path) }

@@ -8,7 +8,8 @@ import (
 	"github.com/inplace/inplace/internal/decide"
 )
 
-// A Rule is one line of a [Table]. [On], [Key] and [Same] make them.
+// A Rule is one line of a [Table]. [On] makes those that say what a change costs.
+// [Key], [Same], [SameByType], [Unordered], [EmptyIsNull] and [Stable] make the rest.
 type Rule struct {
 	spec decide.Rule
 }
@@ -124,5 +125,5 @@ func (r Rule) EvenIfUnknown() Rule {
 // Path returns the path that the rule was made with.
 func (r Rule) Path() string { return r.spec.Path }
 
-// Action returns the rule's action: None for a [Key] or a [Same].
+// Action returns the rule's action: None unless it was made with [On].
 func (r Rule) Action() Action { return Action(r.spec.Action) }

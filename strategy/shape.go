@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/inplace/inplace/internal/decide"
+	"github.com/inplace/inplace/internal/handle"
 	"github.com/inplace/inplace/internal/sdkv2"
 	"github.com/inplace/inplace/internal/tree"
 )
@@ -30,7 +31,11 @@ type Shape struct {
 
 	sdk map[string]*schema.Schema
 	err error
+	describeHandle
 }
+
+// A describeHandle lets an adapter add to a schema what a Shape cannot say.
+type describeHandle = handle.To[func(*tree.Schema)]
 
 // ShapeOf returns the shape of a struct whose fields have `cty:"name"` tags,
 // for use with no Terraform at all. [Between] makes the requests.
@@ -57,6 +62,9 @@ func (s Shape) bind(t Table) (*decide.Table, *decide.Mistakes, error) {
 		described = sdkv2.Describe(s.sdk).Schema
 	default:
 		described.Root = tree.New(s.Type)
+	}
+	if describe := handle.Open(s); describe != nil {
+		describe(&described)
 	}
 	marks := decide.Marks{ReadOnly: s.ReadOnly, Computed: s.Computed, Sensitive: s.Sensitive, ForceNew: s.ForceNew}
 	table, mistakes := decide.Bind(t.spec(), described, marks)

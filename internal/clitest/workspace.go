@@ -15,6 +15,8 @@ import (
 	"github.com/hashicorp/go-plugin"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5/tf5server"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 )
 
 // Source is the address under which a workspace finds its provider, whose
@@ -38,17 +40,34 @@ type Workspace struct {
 // ends. One server answers every command.
 func Serve(t *testing.T, server func() tfprotov5.ProviderServer) *Workspace {
 	t.Helper()
-	w := newWorkspace(t, "")
-
-	ctx, cancel := context.WithCancel(context.Background())
-	started, closed, failed := make(chan *plugin.ReattachConfig, 1), make(chan struct{}), make(chan error, 1)
-	go func() {
-		failed <- tf5server.Serve(Source, server,
+	return serve(t, func(ctx context.Context, started chan *plugin.ReattachConfig, closed chan struct{}) error {
+		return tf5server.Serve(Source, server,
 			tf5server.WithDebug(ctx, started, closed),
 			tf5server.WithGoPluginLogger(hclog.NewNullLogger()),
 			tf5server.WithLoggingSink(t),
 			tf5server.WithoutLogStderrOverride())
-	}()
+	})
+}
+
+// Serve6 is [Serve] for protocol 6.
+func Serve6(t *testing.T, server func() tfprotov6.ProviderServer) *Workspace {
+	t.Helper()
+	return serve(t, func(ctx context.Context, started chan *plugin.ReattachConfig, closed chan struct{}) error {
+		return tf6server.Serve(Source, server,
+			tf6server.WithDebug(ctx, started, closed),
+			tf6server.WithGoPluginLogger(hclog.NewNullLogger()),
+			tf6server.WithLoggingSink(t),
+			tf6server.WithoutLogStderrOverride())
+	})
+}
+
+func serve(t *testing.T, run func(ctx context.Context, started chan *plugin.ReattachConfig, closed chan struct{}) error) *Workspace {
+	t.Helper()
+	w := newWorkspace(t, "")
+
+	ctx, cancel := context.WithCancel(context.Background())
+	started, closed, failed := make(chan *plugin.ReattachConfig, 1), make(chan struct{}), make(chan error, 1)
+	go func() { failed <- run(ctx, started, closed) }()
 	t.Cleanup(cancel)
 	select {
 	case err := <-failed:

@@ -96,7 +96,7 @@ func (b *binder) contradiction(n *tree.Node) *boundRule {
 func (b *binder) tripping(n *tree.Node) []*tree.Node {
 	// Without a key, editing any field of a set's block removes that block and
 	// adds another, which trips the flag of every field.
-	if set := n.Enclosing(func(outer *tree.Node) bool { return outer.IsSet() && outer.Key == nil }); set != nil {
+	if set := n.Enclosing(func(outer *tree.Node) bool { return outer.Unordered() && outer.Key == nil }); set != nil {
 		return b.Leaves(set)
 	}
 	switch {

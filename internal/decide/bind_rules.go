@@ -29,16 +29,19 @@ func (b *binder) bindRules() {
 				b.checkCostRule(what, rule, pattern.Node)
 				costs = append(costs, &boundRule{Rule: rule, pattern: pattern, recomputed: b.recomputed(what, rule.Imported, rule.Recomputes)})
 			case len(pattern.Only) > 0:
-				b.Addf("%s: Key and Same hold for every element; use *", what)
+				b.Addf("%s: %s for every element; use *", what, rule.Kind.holds())
 			case pricing:
 				b.Addf("%s: To, Recomputes and EvenIfUnknown need a rule made with On", what)
 			case rule.Kind == KeyRule:
 				b.bindKey(what, rule, pattern.Node, holders)
-			default:
+			case rule.Kind == SameRule:
 				b.bindSame(what, rule, pattern.Node, holders)
+			default:
+				b.bindTrait(what, rule.Kind, pattern.Node)
 			}
 		}
 	}
+	b.checkStable()
 	for _, rule := range b.applyOverrides(costs) {
 		b.addRule(rule)
 		b.checkReachable(rule)
@@ -111,6 +114,8 @@ func (b *binder) checkReachable(rule *boundRule) {
 	for element := range rule.pattern.Only {
 		if element.Parent.Key != nil {
 			b.Addf("rule on %s: %s has a key, so its blocks have no index; use *", rule.Path, element.Parent.Path)
+		} else if element.Parent.AnyOrder {
+			b.Addf("rule on %s: %s is unordered, so its elements have no index; use *", rule.Path, element.Parent.Path)
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/inplace/inplace/internal/tree"
 )
 
 var (
@@ -12,7 +14,8 @@ var (
 	markdownCell  = strings.NewReplacer("|", `\|`, "\n", " ", "<", `\<`).Replace
 )
 
-// Markdown renders the rules as a table, followed by what a stop loses.
+// Markdown renders the rules as a table, followed by what is no change, what
+// an update keeps, and what a stop loses.
 func (t *Table) Markdown() string {
 	rules := slices.Clone(t.rules)
 	slices.SortStableFunc(rules, func(a, b *boundRule) int {
@@ -31,6 +34,11 @@ func (t *Table) Markdown() string {
 	if t.defaultAction != None {
 		fmt.Fprintf(&out, "| any other | | %v | |\n", t.defaultAction)
 	}
+	t.Root.Walk(func(n *tree.Node) {
+		for _, sentence := range t.traits(n, "`"+n.Path+"`") {
+			out.WriteString("\n" + sentence + "\n")
+		}
+	})
 	for _, effect := range t.effects {
 		if effect.Loses == "" {
 			continue
@@ -44,13 +52,58 @@ func (t *Table) Markdown() string {
 	return out.String()
 }
 
-// Description returns sentences on what changing the attribute at path costs.
+// Description returns sentences on what changing the attribute at path costs, on what is
+// no change of it, and on whether an update keeps it.
 func (t *Table) Description(path string) string {
 	found, err := t.Root.Resolve(path, false)
-	if err != nil || found.Node.ReadOnly {
+	if err != nil {
 		return ""
 	}
-	attribute := found.Node
+	return strings.Join(append(t.costs(found.Node), t.traits(found.Node, "this")...), " ")
+}
+
+// traits returns sentences on the rules for an attribute that are about its values.
+func (t *Table) traits(n *tree.Node, subject string) []string {
+	if n.IsElement() {
+		return nil
+	}
+	var sentences []string
+	if n.Has(func(part *tree.Node) bool { return part.SameByType && part.Attribute() == n }) {
+		sentences = append(sentences, "Another spelling of "+subject+" is no change.")
+	}
+	if n.Has(func(part *tree.Node) bool { return part.AnyOrder && part.Attribute() == n }) {
+		sentences = append(sentences, "Reordering "+subject+" is no change.")
+	}
+	if n.EmptyIsNull {
+		sentences = append(sentences, "Leaving "+subject+" out is the same as setting it to `"+emptyText(n)+"`.")
+	}
+	if n.Stable && !n.Inside(func(outer *tree.Node) bool { return outer.Stable && outer.ReadOnly }) {
+		keeps := "An update does not recompute " + subject + "."
+		if t.MayRecompute(n) {
+			keeps = "Only some updates recompute " + subject + "."
+		}
+		sentences = append(sentences, keeps)
+	}
+	return sentences
+}
+
+// emptyText spells the empty value of n as a config does.
+func emptyText(n *tree.Node) string {
+	switch {
+	case n.Kind == tree.Map:
+		return "{}"
+	case n.Elem != nil:
+		return "[]"
+	}
+	text := tree.Text(n.Zero())
+	return cmp.Or(text, `""`)
+}
+
+// costs returns sentences on the changes of an attribute that cost more than Live.
+func (t *Table) costs(attribute *tree.Node) []string {
+	if attribute.ReadOnly {
+		return nil
+	}
 	value := cmp.Or(attribute.Elem, attribute)
 	verbs := map[Action]string{Stop: "stops the " + t.Noun, Replace: "replaces the " + t.Noun, Refuse: "is refused"}
 	var sentences []string
@@ -73,7 +126,7 @@ func (t *Table) Description(path string) string {
 		}
 		sentences = append(sentences, "Changing "+subject+" "+verbs[rule.Action]+whenClause(rule.When)+".")
 	}
-	return strings.Join(sentences, " ")
+	return sentences
 }
 
 func whenClause(c Condition) string {

@@ -21,7 +21,7 @@ const (
 	// ByFlag is cancelled if the attribute did not really change.
 	ByFlag
 	// ByModifier is the answer of a function that compared the values at one position.
-	// It is cancelled only if a Key or a Same says that those are no change.
+	// It is cancelled only if a rule such as Key or Same says that those are no change.
 	ByModifier
 )
 
@@ -57,8 +57,8 @@ func (d *Decision) cancels(force Force, at *tree.Diff) bool {
 	case ByFlag:
 		return !at.ReallyChanged() && !at.HasBlankBlock()
 	case ByModifier:
-		keyed := func(n *tree.Node) bool { return n.Key != nil }
-		spoken := n.Inside(keyed) || n.Has(keyed) || n.Has((*tree.Node).HasSame)
+		comparedOtherwise := func(n *tree.Node) bool { return n.Key != nil || n.Lenient() }
+		spoken := n.Inside(comparedOtherwise) || n.Has(comparedOtherwise)
 		return spoken && at.New.IsKnown() && !at.ReallyChanged()
 	}
 	return false

@@ -25,11 +25,16 @@ type Spec struct {
 // A RuleKind is what a rule says of its path.
 type RuleKind uint8
 
-// The kinds: what a change costs, what tells blocks apart, what means the same.
+// The kinds: what a change costs, what tells blocks apart, and what means the same.
+// The rest are each named for the function of package strategy that makes them.
 const (
 	CostRule RuleKind = iota
 	KeyRule
 	SameRule
+	SameByTypeRule
+	UnorderedRule
+	EmptyIsNullRule
+	StableRule
 )
 
 // A Rule is a strategy.Rule.

@@ -127,13 +127,13 @@ func (t *Table) MayReplace(n *tree.Node) bool {
 	return slices.ContainsFunc(t.Leaves(n), func(leaf *tree.Node) bool { return t.observing.Can(leaf, Replace) })
 }
 
-// TakesOverFlag reports whether a Key or a Same changes what counts as a change of
-// n, so that the host cannot be left to run its flag.
+// TakesOverFlag reports whether a rule such as Key or Same changes what counts as a
+// change of n, so that the host cannot be left to run its flag.
 func TakesOverFlag(n *tree.Node) bool {
-	pairedOtherwise := func(outer *tree.Node) bool {
-		return outer.Key != nil || (outer.IsSet() && outer.Has((*tree.Node).HasSame))
+	comparedOtherwise := func(outer *tree.Node) bool {
+		return outer.Key != nil || outer.Lenient() || (outer.IsSet() && outer.Has((*tree.Node).Lenient))
 	}
-	return n.Flagged() && (n.Has((*tree.Node).HasSame) || n.Inside(pairedOtherwise))
+	return n.Flagged() && (n.Has((*tree.Node).Lenient) || n.Inside(comparedOtherwise))
 }
 
 // InPlaceElements says where the leaf n can change in place. Each entry is a

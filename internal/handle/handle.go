@@ -11,5 +11,10 @@ func New[V any](value V) To[V] { return To[V]{value} }
 
 func (h To[V]) open() V { return h.value }
 
+func (h *To[V]) set(value V) { h.value = value }
+
+// Set puts a value in the handle that a type embeds.
+func Set[V any](h interface{ set(V) }, value V) { h.set(value) }
+
 // Open returns the value of a handle, or of a type that embeds one.
 func Open[V any](h interface{ open() V }) V { return h.open() }

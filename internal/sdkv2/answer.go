@@ -30,6 +30,9 @@ func amendPlan(ctx context.Context, c *call, resp *tfprotov5.PlanResourceChangeR
 	if a.planned, err = msgpack.Unmarshal(resp.PlannedState.MsgPack, a.old.Type()); err != nil || a.planned.IsNull() {
 		return err
 	}
+	for _, b := range c.bindings {
+		a.keepSpellings(b)
+	}
 	for _, path := range resp.RequiresReplace {
 		if location := tfcty.Path(path); ctyedit.Differs(a.old, a.planned, location) {
 			a.replacing = append(a.replacing, location)
@@ -43,6 +46,9 @@ func amendPlan(ctx context.Context, c *call, resp *tfprotov5.PlanResourceChangeR
 	decisions, err := a.decideAll(deciding, c.bindings)
 	if err != nil {
 		return err
+	}
+	for i, b := range c.bindings {
+		a.keepStable(b, decisions[i])
 	}
 	var warned []string
 	resp.RequiresReplace = nil
@@ -62,6 +68,45 @@ func amendPlan(ctx context.Context, c *call, resp *tfprotov5.PlanResourceChangeR
 	packed, err := msgpack.Marshal(a.planned, a.old.Type())
 	resp.PlannedState = &tfprotov5.DynamicValue{MsgPack: packed}
 	return err
+}
+
+// keepSpellings plans the old value of each set and unordered list that the config
+// only respells.
+func (a *answer) keepSpellings(b *binding) {
+	if !b.lenientCollections || a.planned.RawEquals(a.old) {
+		return
+	}
+	r := refinement{binding: b}
+	whole := a.compare(b, r.resource(a.old, a.planned, a.config, a.customized))
+	var paths []cty.Path
+	for _, d := range whole.Respellings() {
+		path, _ := d.Location()
+		untouched := a.customized[d.Node.Top().Name] == 0 && ctyedit.Get(a.config, path).IsWhollyKnown()
+		if isLenientCollection(d.Node) && untouched && !d.HasBlankBlock() {
+			paths = append(paths, path)
+		}
+	}
+	if len(paths) > 0 {
+		a.amend(ctyedit.At(a.planned, paths, func(path cty.Path, _ cty.Value) cty.Value { return ctyedit.Get(a.old, path) }))
+	}
+}
+
+// keepStable gives each block its own stable values. The SDK gives those of a list by
+// position, and forgets those of an edited block of a set.
+func (a *answer) keepStable(b *binding, decision *decide.Decision) {
+	if !b.Root.Has((*tree.Node).IsStable) || decision.Action == decide.Replace || a.planned.RawEquals(a.old) {
+		return
+	}
+	var customized []cty.Path
+	for name := range a.customized {
+		customized = append(customized, cty.GetAttrPath(name))
+	}
+	a.amend(a.compare(b, a.planned).WithStable(customized))
+	a.amend(a.compare(b, a.planned).WithStableUnknown(decision.Recomputes))
+}
+
+func (a *answer) compare(b *binding, planned cty.Value) *tree.Diff {
+	return b.Compare(b.withSuppressors(b.resource, tree.Input{Old: a.old, New: planned, Config: a.config}))
 }
 
 // decideAll asks each table. If a resource has several and one of them replaces, the
@@ -137,7 +182,11 @@ func (a *answer) causeAt(b *binding, path cty.Path) decide.Cause {
 
 func (a *answer) makeUnknown(paths []cty.Path) {
 	if len(paths) > 0 {
-		a.planned = ctyedit.Unknown(a.planned, paths)
-		a.amended = true
+		a.amend(ctyedit.Unknown(a.planned, paths))
 	}
+}
+
+func (a *answer) amend(planned cty.Value) {
+	a.planned = planned
+	a.amended = true
 }

@@ -24,6 +24,8 @@ type binding struct {
 	// needsStandIn says that the SDK will insist on an Update, which the resource
 	// lacks: it does unless every attribute has a flag or is computed.
 	needsStandIn bool
+	// lenientCollections says that some set or unordered list can be respelled.
+	lenientCollections bool
 }
 
 // A spec is what an author attaches, and what the resource had at the time.
@@ -58,6 +60,7 @@ func (s spec) bindTo(r *schema.Resource, attributes map[string]*schema.Schema) (
 	if b.needsStandIn {
 		b.Table.ReplaceWhatFlagsMiss()
 	}
+	b.lenientCollections = b.Root.Has(isLenientCollection)
 	b.writeIntoSchema(hasUpdate || b.needsStandIn)
 	return b, nil
 }
@@ -95,6 +98,7 @@ func (b *binding) bindPlanner(s spec, mistakes *decide.Mistakes) {
 func (b *binding) writeIntoSchema(hasUpdate bool) {
 	b.Root.Walk(func(n *tree.Node) {
 		b.writeSame(n)
+		b.writeUnordered(n)
 		attribute := b.of[n]
 		if attribute == nil {
 			return
@@ -135,6 +139,41 @@ func (b *binding) writeSame(n *tree.Node) {
 	b.of[holder].DiffSuppressFunc = suppress
 	holder.HasSuppressor = true
 	n.HostAppliesSame = !n.Inside((*tree.Node).Unordered)
+}
+
+// writeUnordered makes an Unordered rule the suppressor of a list that has none.
+func (b *binding) writeUnordered(n *tree.Node) {
+	list := b.of[n]
+	if !n.AnyOrder || n.ReadOnly || n.IsElement() || n.HasSuppressor || n.Inside((*tree.Node).IsSet) {
+		return
+	}
+	if block, ok := list.Elem.(*schema.Resource); ok {
+		list.DiffSuppressFunc = diffsuppress.UnorderedBlocks(block, equivalencesIn(n.Elem))
+	} else if same, ok := n.Elem.Same.(comparer.Full); ok {
+		list.DiffSuppressFunc = diffsuppress.Unordered(same.Comparer)
+	} else {
+		list.DiffSuppressFunc = diffsuppress.Unordered(diffsuppress.Equivalence{})
+	}
+	n.HasSuppressor = true
+}
+
+// equivalencesIn returns the Same rules of a block as UnorderedBlocks takes them.
+func equivalencesIn(block *tree.Node) map[string]diffsuppress.Equivalence {
+	fields := map[string]diffsuppress.Equivalence{}
+	block.Walk(func(n *tree.Node) {
+		same, _ := n.Same.(comparer.Full)
+		if equivalence, ok := same.Comparer.(diffsuppress.Equivalence); ok && !n.ReadOnly {
+			name := strings.TrimPrefix(n.Path, block.Path+".")
+			fields[strings.ReplaceAll(name, ".*", "")] = equivalence
+		}
+	})
+	return fields
+}
+
+// isLenientCollection reports whether n is a set or an unordered list that can be
+// respelled. A suppressor cannot hide every such respelling.
+func isLenientCollection(n *tree.Node) bool {
+	return n.AnyOrder || (n.IsSet() && n.Has((*tree.Node).Lenient))
 }
 
 // withoutUnasked returns planned with no change in those top-level attributes that

@@ -26,7 +26,7 @@ func (s Schema) asStored(n *tree.Node, v cty.Value) cty.Value {
 		for i, element := range elements {
 			elements[i] = s.asStored(n.Elem, element)
 		}
-		return collect(n, elements)
+		return n.Collect(elements)
 	}
 	if v.IsNull() {
 		v = s.defaultValue(n)
@@ -68,7 +68,7 @@ func (s Schema) withoutRawTwins(n *tree.Node, v cty.Value) cty.Value {
 			kept = append(kept, s.withoutRawTwins(n.Elem, element))
 		}
 	}
-	return collect(n, kept)
+	return n.Collect(kept)
 }
 
 // rewrites reports whether the SDK may store another value for n than the config's.

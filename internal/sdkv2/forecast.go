@@ -198,7 +198,7 @@ func (f *forecast) listValue(n *tree.Node, key string, old, plan cty.Value) cty.
 			elements = append(elements, f.value(n.Elem, elementKey, n.Nth(olds, i), n.Nth(plans, i)))
 		}
 	}
-	return collect(n, elements)
+	return n.Collect(elements)
 }
 
 func (f *forecast) mapValue(n *tree.Node, key string, old, plan cty.Value) cty.Value {
@@ -216,5 +216,5 @@ func (f *forecast) mapValue(n *tree.Node, key string, old, plan cty.Value) cty.V
 			entries[name] = v
 		}
 	}
-	return collectMap(n, entries)
+	return n.CollectMap(entries)
 }

@@ -57,7 +57,7 @@ func (r *refinement) value(n *tree.Node, path cty.Path, old, planned, config cty
 		for i := range elements {
 			elements[i] = r.value(n.Elem, path.IndexInt(i), n.Nth(olds, i), elements[i], configs[i])
 		}
-		return collect(n, elements)
+		return n.Collect(elements)
 	case !config.IsWhollyKnown():
 		return r.unknown(n, path, old, planned, config)
 	case !planned.IsKnown():

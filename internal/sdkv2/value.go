@@ -12,27 +12,6 @@ import (
 	"github.com/inplace/inplace/internal/tree"
 )
 
-// collect returns the list or set n with these elements.
-func collect(n *tree.Node, elements []cty.Value) cty.Value {
-	switch {
-	case n.IsSet() && len(elements) == 0:
-		return cty.SetValEmpty(n.Elem.Type)
-	case n.IsSet():
-		return cty.SetVal(elements)
-	case len(elements) == 0:
-		return cty.ListValEmpty(n.Elem.Type)
-	}
-	return cty.ListVal(elements)
-}
-
-// collectMap returns the map n with these entries.
-func collectMap(n *tree.Node, entries map[string]cty.Value) cty.Value {
-	if len(entries) == 0 {
-		return cty.MapValEmpty(n.Elem.Type)
-	}
-	return cty.MapVal(entries)
-}
-
 // fromSDK converts a value of n as the SDK's Get returns it.
 func fromSDK(n *tree.Node, v any) cty.Value {
 	switch v := v.(type) {
@@ -45,14 +24,14 @@ func fromSDK(n *tree.Node, v any) cty.Value {
 		for i, element := range v {
 			elements[i] = fromSDK(n.Elem, element)
 		}
-		return collect(n, elements)
+		return n.Collect(elements)
 	case map[string]any:
 		parts := map[string]cty.Value{}
 		if n.Kind == tree.Map {
 			for key, entry := range v {
 				parts[key] = fromSDK(n.Elem, entry)
 			}
-			return collectMap(n, parts)
+			return n.CollectMap(parts)
 		}
 		for _, field := range n.Fields {
 			parts[field.Name] = fromSDK(field, v[field.Name])

@@ -19,6 +19,9 @@ func (d *Diff) Changes() []*Diff {
 }
 
 func (d *Diff) compare() bool {
+	if d.sameAsWhole() {
+		return false
+	}
 	switch d.Node.Kind {
 	case Scalar:
 		return !d.sameScalar()
@@ -37,6 +40,19 @@ func (d *Diff) compare() bool {
 	}
 	nullCounts := d.comparison.host.NullIsNotEmpty
 	return len(d.changes) > 0 || (nullCounts && d.cameOrWent())
+}
+
+// sameAsWhole reports whether the values mean the same whatever their parts are.
+func (d *Diff) sameAsWhole() bool {
+	n := d.Node
+	if n.EmptyIsNull && Zero(d.Old) && Zero(d.New) {
+		return true
+	}
+	honoured := n.SameByType || d.comparison.reply
+	if !honoured || n.OwnEqual == nil {
+		return false
+	}
+	return Present(d.Old) && Present(d.New) && d.New.IsWhollyKnown() && n.OwnEqual(d)
 }
 
 func (d *Diff) cameOrWent() bool { return d.New.IsKnown() && d.Old.IsNull() != d.New.IsNull() }
@@ -60,7 +76,11 @@ func (d *Diff) comparedFields() []*Node {
 		if d.Node.IsRoot() && mayDiffer != nil && !mayDiffer(field.Name) {
 			continue
 		}
-		if !field.ReadOnly || field.Has(func(n *Node) bool { return n.Watched }) {
+		if d.skipsComputed && field.Computed {
+			continue
+		}
+		allThereIs := d.comparison.reply && d.Node.ReadOnly
+		if !field.ReadOnly || allThereIs || field.Has(func(n *Node) bool { return n.Watched }) {
 			fields = append(fields, field)
 		}
 	}
@@ -71,7 +91,7 @@ func (d *Diff) sameScalar() bool {
 	n, old, new := d.Node, d.Old, d.New
 	nullIsZero := d.comparison.host.NullIsZero
 	// A null element is one that is not there, on any host.
-	nullCounts := !nullIsZero || n.IsElement()
+	nullCounts := n.IsElement() || (!nullIsZero && !n.EmptyIsNull)
 	switch {
 	case !new.IsKnown():
 		return false
@@ -83,11 +103,16 @@ func (d *Diff) sameScalar() bool {
 		return As[float64](old) == As[float64](new) // state has lost the config's precision
 	case n.HostAppliesSame && !Empty(old) && !Empty(new):
 		return false
-	case n.HasSame() && n.Same.EqualBeside(Text(old), Text(new), d.siblingText):
+	case n.HasSame() && d.SameUnder(n.Same):
 		return true
 	}
 	suppressed := d.comparison.Suppressed
 	return suppressed != nil && suppressed(d)
+}
+
+// SameUnder reports whether c finds the old and the new string equal.
+func (d *Diff) SameUnder(c Comparer) bool {
+	return c.EqualBeside(Text(d.Old), Text(d.New), d.siblingText)
 }
 
 // siblingText is a [sibling.Find].

@@ -21,6 +21,7 @@ type Input struct {
 type comparison struct {
 	Input
 	host            Host
+	reply           bool // Old is the cloud's reply, and New what it was expected to be
 	root            *Diff
 	unknownInConfig map[*Node]bool // made on first use
 }
@@ -43,8 +44,11 @@ type Diff struct {
 
 	comparison *comparison
 	index      int  // in the new list, or in the old one if removed
+	oldIndex   int  // in the old list or set, if it was there
 	phantom    bool // stands for whatever an unknown collection may add
 	byValue    bool // pair the elements of a list as those of a set
+	// skipsComputed leaves the computed fields out of the comparison.
+	skipsComputed bool
 
 	fields   map[*Node]*Diff
 	configs  *configIndex
@@ -79,7 +83,7 @@ func (s Schema) Compare(in Input) *Diff {
 func (d *Diff) Root() *Diff { return d.comparison.root }
 
 func (d *Diff) below(n *Node, old, new cty.Value) *Diff {
-	return &Diff{Node: n, Parent: d, Old: old, New: new, Key: d.Key, Guessed: d.Guessed, comparison: d.comparison}
+	return &Diff{Node: n, Parent: d, Old: old, New: new, Key: d.Key, Guessed: d.Guessed, skipsComputed: d.skipsComputed, comparison: d.comparison}
 }
 
 // Field returns the diff of a field of an object. A computed field that is left
@@ -106,6 +110,8 @@ func (d *Diff) leftToCloud() bool {
 	c := d.comparison
 	byPosition := c.host.PlansComputedByPosition
 	switch {
+	case c.reply:
+		return !d.New.IsKnown()
 	case byPosition && d.Parent == c.root:
 		return false
 	case !d.New.IsKnown():
@@ -118,21 +124,24 @@ func (d *Diff) leftToCloud() bool {
 		return !c.configHasUnknown(d.Node)
 	case byPosition && d.Node.Inside((*Node).Unordered):
 		return Empty(d.Config()) // the value may be another block's
-	case d.Node.Inside(func(outer *Node) bool { return outer.Key != nil }):
-		return !d.Node.HasDefault && d.Config().IsNull() && d.keptByPosition()
+	case d.Node.Inside((*Node).PairedByRule):
+		return !d.Node.HasDefault && d.Config().IsNull() && d.keptByPosition(d.New)
 	}
 	return false
 }
 
-// keptByPosition reports whether the new value is the old one at the same position,
+// keptByPosition reports whether a planned value is the old one at the same position,
 // which in a keyed collection may be another block's.
-func (d *Diff) keptByPosition() bool {
+func (d *Diff) keptByPosition(planned cty.Value) bool {
 	path, exact := d.Location()
 	if !exact {
-		return !d.New.IsNull() // a set has no positions to check
+		return !planned.IsNull() // a set has no positions to check
 	}
 	old, err := path.Apply(d.Root().Old)
-	return err == nil && old.RawEquals(d.New)
+	if err != nil {
+		return planned.IsNull() // there was no block at that position
+	}
+	return old.RawEquals(planned)
 }
 
 // Location returns the path that Terraform knows the diff by. The path is not

@@ -42,6 +42,11 @@ type Node struct {
 	WriteOnly bool
 	ForceNew  bool // the host replaces the resource when it changes
 	MaxItems  int  // 0 for no limit
+	// NeverComputed says that it is ReadOnly only because it steers the provider.
+	NeverComputed bool
+	// OwnEqual, if set, is the equality that the attribute or its type declares. It is
+	// given known values that are not null.
+	OwnEqual func(*Diff) bool
 
 	// What the host does with its values.
 
@@ -65,6 +70,11 @@ type Node struct {
 	Key     *Node            // the field that tells the blocks of a collection apart
 	Same    Comparer         // which spellings of a string mean the same
 	Watched bool             // a rule is for it, so it is compared even if read-only
+
+	SameByType  bool // a plan honours OwnEqual
+	AnyOrder    bool // the order of a list does not count
+	EmptyIsNull bool // null is the same as "", 0, false or no elements
+	Stable      bool // an update leaves the computed value as it is
 }
 
 // A Comparer says which strings mean the same.
@@ -193,7 +203,23 @@ func (n *Node) IsSingle() bool { return n.MaxItems == 1 }
 func (n *Node) HoldsBlocks() bool { return n.Elem != nil && n.Elem.Kind == Object }
 
 // Unordered reports whether the elements of n are not paired by position.
-func (n *Node) Unordered() bool { return n.IsSet() || n.Key != nil }
+func (n *Node) Unordered() bool { return n.IsSet() || n.PairedByRule() }
+
+// PairedByRule reports whether a table pairs the elements of n otherwise than the
+// host does.
+func (n *Node) PairedByRule() bool { return n.Key != nil || n.AnyOrder }
+
+// Lenient reports whether a table takes some different values of n for the same.
+func (n *Node) Lenient() bool { return n.HasSame() || n.SameByType || n.AnyOrder || n.EmptyIsNull }
+
+// IsStable reports whether a Stable rule is for n.
+func (n *Node) IsStable() bool { return n.Stable }
+
+// FromCloud reports whether n is an attribute whose value the cloud may choose.
+func (n *Node) FromCloud() bool {
+	computed := n.Computed || n.ReadOnly
+	return computed && !n.WriteOnly && !n.NeverComputed && !n.IsElement()
+}
 
 // HasSame reports whether a Same rule is for n.
 func (n *Node) HasSame() bool { return n.Same != nil }
@@ -206,11 +232,28 @@ func (n *Node) Flagged() bool { return n.ForceNew && !n.ReadOnly }
 
 // Respellable reports whether different values of n can count as the same.
 func (n *Node) Respellable() bool {
-	return n.Computed || n.HasSame() || n.HasSuppressor || n.Hash != nil
+	return n.Computed || n.HasSame() || n.HasSuppressor || n.Hash != nil || n.OwnEqual != nil
 }
 
 // Null returns the null value of n.
 func (n *Node) Null() cty.Value { return cty.NullVal(n.Type) }
+
+// Zero returns "", 0, false or the empty collection. It is null for any other type.
+func (n *Node) Zero() cty.Value {
+	switch {
+	case n.Kind == Map:
+		return n.CollectMap(nil)
+	case n.Elem != nil:
+		return n.Collect(nil)
+	case n.Type == cty.String:
+		return cty.StringVal("")
+	case n.Type == cty.Number:
+		return cty.Zero
+	case n.Type == cty.Bool:
+		return cty.False
+	}
+	return n.Null()
+}
 
 // Unknown returns the unknown value of n.
 func (n *Node) Unknown() cty.Value { return cty.UnknownVal(n.Type) }

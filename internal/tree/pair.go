@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -84,7 +85,7 @@ func (d *Diff) HasBlankBlock() bool {
 func (d *Diff) pairsByIdentity() bool {
 	n := d.Node
 	if !n.IsSet() || n.Key != nil {
-		return n.Key != nil || d.byValue
+		return n.PairedByRule() || d.byValue
 	}
 	oneBlock := n.IsSingle() && n.HoldsBlocks()
 	return !oneBlock || n.Elem.Has((*Node).Flagged)
@@ -93,6 +94,7 @@ func (d *Diff) pairsByIdentity() bool {
 func (d *Diff) element(index int, old, new cty.Value) *Diff {
 	element := d.below(d.Node.Elem, old, new)
 	element.index = index
+	element.oldIndex = index
 	switch key := d.Node.Key; {
 	case key == nil:
 		element.Key = strconv.Itoa(index)
@@ -133,6 +135,8 @@ type pairing struct {
 	olds, news []cty.Value
 	pairs      []*Diff // for each new element; nil until it is paired
 	taken      []bool  // for each old element
+	// skipsComputed pairs blocks whatever their computed fields hold.
+	skipsComputed bool
 }
 
 // pairByIdentity pairs elements that are equal or share a key, and guesses where
@@ -150,7 +154,42 @@ func (d *Diff) pairByIdentity() []*Diff {
 		p.match(n.Key, sameSpelling)
 		p.match(n.Key, sameMeaning)
 	}
+	if d.comparison.reply && n.Key == nil && n.HoldsBlocks() {
+		p.skipsComputed = true // the cloud may have changed one
+		p.match(n.Elem, sameMeaning)
+	}
+	if n.IsSet() && n.Elem.HasSame() {
+		return withoutSynonyms(n.Elem.Same, p.finish())
+	}
 	return p.finish()
+}
+
+// withoutSynonyms drops the strings that a set gains or loses while it keeps another
+// spelling of them. Only under an equivalence, which has a hash, are those one element.
+func withoutSynonyms(same Comparer, pairs []*Diff) []*Diff {
+	if !slices.ContainsFunc(pairs, (*Diff).cameOrWent) {
+		return pairs
+	}
+	kept := map[int]string{}
+	for _, pair := range pairs {
+		if !Present(pair.Old) || !Present(pair.New) {
+			continue
+		}
+		hash, ok := same.Hash(Text(pair.New))
+		if !ok {
+			return pairs
+		}
+		kept[hash] = Text(pair.New)
+	}
+	return slices.DeleteFunc(pairs, func(pair *Diff) bool {
+		if !pair.cameOrWent() {
+			return false
+		}
+		text := cmp.Or(Text(pair.Old), Text(pair.New))
+		hash, _ := same.Hash(text)
+		synonym, found := kept[hash]
+		return found && same.Equal(synonym, text)
+	})
 }
 
 func (n *Node) repeatsKey(elements []cty.Value) bool {
@@ -211,6 +250,8 @@ const (
 // tryPair pairs an old element with a new one, unless they differ in by.
 func (p *pairing) tryPair(old, new int, by *Node) bool {
 	element := p.collection.element(new, p.olds[old], p.news[new])
+	element.oldIndex = old
+	element.skipsComputed = element.skipsComputed || p.skipsComputed
 	if element.part(by).Differs() {
 		return false
 	}
@@ -249,6 +290,7 @@ func (p *pairing) finish() []*Diff {
 		}
 		if key != nil {
 			p.pairs[j] = d.element(j, p.olds[left[0]], new)
+			p.pairs[j].oldIndex = left[0]
 			p.pairs[j].Guessed = true
 			left = left[1:]
 			for _, i := range left {

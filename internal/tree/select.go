@@ -41,7 +41,7 @@ func (d *Diff) Each(p Pattern, visit func(*Diff)) {
 // of the new value. It stops at a set. It returns nil if the schema lacks the path.
 func (d *Diff) AtLocation(path cty.Path) *Diff {
 	for _, step := range path {
-		if d == nil || d.Node.IsSet() {
+		if d == nil || d.Node.IsSet() || d.sameAsWhole() {
 			break
 		}
 		switch step := step.(type) {
@@ -79,36 +79,4 @@ func (d *Diff) ReallyChanged() bool {
 		}
 	}
 	return d.Differs()
-}
-
-// Respelled returns the strings and whole sets that are written anew but mean the
-// same, by a Same rule.
-func (d *Diff) Respelled() []cty.Path {
-	n := d.Node
-	if !Present(d.Old) || !Present(d.New) || !n.Has((*Node).HasSame) {
-		return nil
-	}
-	if n.Kind == Scalar || n.IsSet() {
-		if d.Differs() || d.Old.RawEquals(d.New) {
-			return nil
-		}
-		path, _ := d.Location()
-		return []cty.Path{path}
-	}
-	var paths []cty.Path
-	for _, field := range n.Fields {
-		paths = append(paths, d.Field(field).Respelled()...)
-	}
-	var olds []cty.Value
-	if n.Key != nil {
-		olds = Values(d.Old)
-	}
-	for _, element := range d.Elements() {
-		// A keyed block that moved has no one path in both values.
-		moved := n.Key != nil && !n.Nth(olds, element.index).RawEquals(element.Old)
-		if !moved {
-			paths = append(paths, element.Respelled()...)
-		}
-	}
-	return paths
 }

@@ -64,6 +64,7 @@ func bind(newResource func() resource.Resource, check func(strategy.Shape) (*str
 	var resp resource.SchemaResponse
 	newResource().Schema(ctx, resource.SchemaRequest{}, &resp)
 	b := &binding{layout: layoutOf(ctx, resp.Schema)}
+	handle.Set(&b.layout.Shape, func(s *tree.Schema) { b.layout.describe(ctx, s, resp.Schema.Type()) })
 	decider, err := check(b.layout.Shape)
 	if err != nil && len(b.layout.claimedFlags) > 0 {
 		// A table with no default may rely on them to cover their attributes.
@@ -78,14 +79,22 @@ func bind(newResource func() resource.Resource, check func(strategy.Shape) (*str
 	return func() resource.Resource { return b.wrap(newResource()) }
 }
 
-// adopt tells a strategy's tree what a Shape cannot say.
+// adopt works out what a strategy asks of the resource's plans and replies.
 func (b *binding) adopt(s update.Strategy) {
 	b.strategy = s
-	b.respells = b.layout.respells || s.Table.Root.Has((*tree.Node).HasSame)
-	s.Table.Host.NullIsNotEmpty = true
-	for _, path := range b.layout.withDefault {
-		if found, err := s.Table.Root.Resolve(path, false); err == nil {
-			found.Node.Walk(func(n *tree.Node) { n.HasDefault = true })
+	root := s.Table.Root
+	b.respells = len(b.layout.equivalents) > 0 || root.Has((*tree.Node).Lenient)
+	b.probes = b.respells || root.Has((*tree.Node).IsStable)
+	root.Walk(func(n *tree.Node) {
+		// UseStateForUnknown goes by position, which the table says means nothing here.
+		if b.layout.usesState[n.Path] && n.FromCloud() && n.Inside((*tree.Node).PairedByRule) {
+			n.Stable = true
+		}
+	})
+	respellable := func(n *tree.Node) bool { return n.Lenient() || len(b.layout.equivalents[n.Path]) > 0 }
+	for _, n := range root.Fields {
+		if n.Has(respellable) {
+			b.restated = append(b.restated, n)
 		}
 	}
 }

@@ -13,12 +13,16 @@ import (
 	"github.com/inplace/inplace/diffsuppress"
 	"github.com/inplace/inplace/internal/comparer"
 	"github.com/inplace/inplace/internal/sibling"
+	"github.com/inplace/inplace/internal/tree"
 )
 
 // Equivalent returns a plan modifier that keeps the string in state while c finds
-// the configured one equal to it. Terraform allows that only if neither is null.
-// List it before any RequiresReplace. A [diffsuppress.Relation] is given the
-// strings next to the attribute or around it as siblings.
+// the configured one, or the default, equal to it. Terraform allows that only if
+// neither is null. List it before any RequiresReplace. A [diffsuppress.Relation] is
+// given the strings next to the attribute or around it as siblings.
+//
+// A modifier acts only in a plan. If the cloud may reply with another spelling, give
+// the attribute a [StringType] too, or the resource a table.
 //
 // It does nothing inside a set, whose elements have no state to go back to: use
 // a [strategy.Same] rule there.
@@ -44,7 +48,7 @@ func (e equivalent) Description(context.Context) string {
 func (e equivalent) MarkdownDescription(ctx context.Context) string { return e.Description(ctx) }
 
 func (e equivalent) PlanModifyString(_ context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse) {
-	if req.StateValue.IsNull() || req.ConfigValue.IsNull() || req.PlanValue.IsUnknown() || inSet(req.Path) {
+	if req.StateValue.IsNull() || req.PlanValue.IsNull() || req.PlanValue.IsUnknown() || inSet(req.Path) {
 		return
 	}
 	siblingText := func(name string) (text string, known bool) {
@@ -54,6 +58,14 @@ func (e equivalent) PlanModifyString(_ context.Context, req planmodifier.StringR
 	}
 	if (comparer.Full{Comparer: e.Comparer}).EqualBeside(req.StateValue.ValueString(), req.PlanValue.ValueString(), siblingText) {
 		resp.PlanValue = req.StateValue
+	}
+}
+
+// addTo makes e a part of the equality that the attribute n declares.
+func (e equivalent) addTo(n *tree.Node) {
+	other := n.OwnEqual
+	n.OwnEqual = func(d *tree.Diff) bool {
+		return d.SameUnder(comparer.Full{Comparer: e.Comparer}) || (other != nil && other(d))
 	}
 }
 

@@ -9,7 +9,9 @@ import (
 
 	"github.com/inplace/inplace/internal/ctyedit"
 	"github.com/inplace/inplace/internal/decide"
+	"github.com/inplace/inplace/internal/guard"
 	"github.com/inplace/inplace/internal/tfcty"
+	"github.com/inplace/inplace/internal/tree"
 )
 
 func (w *wrapped) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
@@ -21,12 +23,12 @@ func (w *wrapped) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		return
 	}
 	updating := !req.State.Raw.IsNull() && !req.Plan.Raw.IsNull()
-	// Respelling comes first, so that the author sees only real changes and what the
-	// author makes unknown stays so.
-	if updating && w.respells && failed(&resp.Diagnostics, w.keepSpellings(req, resp, seen)) {
+	// This comes first, so that the author sees only real changes and what the author
+	// makes unknown stays so.
+	if updating && failed(&resp.Diagnostics, w.keepUnchanged(req, resp, seen)) {
 		return
 	}
-	if r, ok := w.Resource.(resource.ResourceWithModifyPlan); ok {
+	if r, ok := w.own.(resource.ResourceWithModifyPlan); ok {
 		req.Plan = resp.Plan
 		r.ModifyPlan(ctx, req, resp)
 	}
@@ -63,8 +65,39 @@ func (w *wrapped) decide(ctx context.Context, req resource.ModifyPlanRequest, re
 	for _, path := range decision.Replacing {
 		resp.RequiresReplace.Append(frameworkPath(ctyedit.NearestDifference(r.Old, r.New, path)))
 	}
-	if len(decision.Recomputed) > 0 {
-		resp.Plan.Raw, err = tfcty.ToProtocol(ctyedit.Unknown(r.New, decision.Recomputed), req.Plan.Raw.Type())
+	if len(decision.Recomputed) == 0 && !w.strategy.Table.Root.Has(decision.Recomputes) {
+		return nil
+	}
+	planned, err := guard.Value(func() cty.Value { return decision.Resource.WithStableUnknown(decision.Recomputes) })
+	if err != nil {
+		return decision.Resource.RedactError(err)
+	}
+	resp.Plan.Raw, err = tfcty.ToProtocol(ctyedit.Unknown(planned, decision.Recomputed), req.Plan.Raw.Type())
+	return err
+}
+
+// keepUnchanged plans the value in state wherever the table says that an update leaves
+// it so: for stable attributes, and for those that are only respelled.
+func (b *binding) keepUnchanged(req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, seen []observation) error {
+	table := b.strategy.Table
+	mayKeep := b.respells || table.Root.Has((*tree.Node).IsStable)
+	if !mayKeep {
+		return nil
+	}
+	r, err := request(req.State.Raw, resp.Plan.Raw, req.Config.Raw)
+	if err != nil || r.New.RawEquals(r.Old) {
+		return err
+	}
+	planned, err := guard.Value(func() cty.Value {
+		values := r.Input
+		values.New = table.Compare(values).WithStable(madeUnknown(seen))
+		return respelling{b.layout, table, values}.plan(seen)
+	})
+	if err != nil {
+		return table.Compare(r.Input).RedactError(err)
+	}
+	if !planned.RawEquals(r.New) {
+		resp.Plan.Raw, err = tfcty.ToProtocol(planned, req.Plan.Raw.Type())
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/inplace/inplace/internal/tree"
 	"github.com/inplace/inplace/internal/update"
 )
 
@@ -14,14 +15,22 @@ type binding struct {
 	layout   layout
 	strategy update.Strategy
 	err      error // the author's mistakes
-	// respells says that a Same or an Equivalent may find a new spelling to be no change.
+	// respells says that a rule or an Equivalent may find a new spelling to be no change.
 	respells bool
+	// probes says that an unknown value may be planned as it was, which takes knowing
+	// whether a modifier meant it.
+	probes bool
+	// restated are the top-level attributes that the cloud may spell in its own way.
+	restated []*tree.Node
 	// typeName is what Metadata last said. The framework asks for that before the schema.
 	typeName atomic.Pointer[string]
 }
 
 func (b *binding) wrap(inner resource.Resource) resource.Resource {
-	w := &wrapped{Resource: inner, binding: b}
+	w := &wrapped{Resource: inner, own: inner, binding: b}
+	if len(b.restated) > 0 {
+		w.Resource = restating{inner, b.strategy.Table.Schema, b.restated}
+	}
 	if identity, ok := inner.(resource.ResourceWithIdentity); ok {
 		return identified{w, identity}
 	}
@@ -31,6 +40,7 @@ func (b *binding) wrap(inner resource.Resource) resource.Resource {
 // A wrapped resource has every optional interface whose absence it can imitate.
 type wrapped struct {
 	resource.Resource
+	own resource.Resource // as the author wrote it, with its optional interfaces
 	*binding
 	meta any
 }
@@ -62,7 +72,8 @@ func (w *wrapped) Schema(ctx context.Context, req resource.SchemaRequest, resp *
 		resp.Diagnostics.AddError("The table does not fit the schema of "+*w.typeName.Load(), w.err.Error())
 		return
 	}
-	resp.Schema = observed(resp.Schema, w.strategy.Table, w.respells)
+	resp.Schema = observed(resp.Schema, w.strategy.Table, w.probes)
+	resp.Schema = w.layout.withNullDefaults(resp.Schema, w.strategy.Table.Root)
 	if table := w.strategy.Table; table.Describe {
 		resp.Schema = described(resp.Schema, table)
 	}
@@ -70,41 +81,44 @@ func (w *wrapped) Schema(ctx context.Context, req resource.SchemaRequest, resp *
 
 func (w *wrapped) Configure(ctx context.Context, req resource.ConfigureRequest, resp *resource.ConfigureResponse) {
 	w.meta = req.ProviderData
-	if r, ok := w.Resource.(resource.ResourceWithConfigure); ok {
+	if r, ok := w.own.(resource.ResourceWithConfigure); ok {
 		r.Configure(ctx, req, resp)
 	}
 }
 
 func (w *wrapped) ConfigValidators(ctx context.Context) []resource.ConfigValidator {
-	if r, ok := w.Resource.(resource.ResourceWithConfigValidators); ok {
+	if r, ok := w.own.(resource.ResourceWithConfigValidators); ok {
 		return r.ConfigValidators(ctx)
 	}
 	return nil
 }
 
 func (w *wrapped) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	if r, ok := w.Resource.(resource.ResourceWithValidateConfig); ok {
+	if r, ok := w.own.(resource.ResourceWithValidateConfig); ok {
 		r.ValidateConfig(ctx, req, resp)
 	}
 }
 
 func (w *wrapped) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	if r, ok := w.Resource.(resource.ResourceWithImportState); ok {
+	if r, ok := w.own.(resource.ResourceWithImportState); ok {
 		r.ImportState(ctx, req, resp)
+		if restating, ok := w.Resource.(restating); ok {
+			restating.noteImport(ctx, resp)
+		}
 		return
 	}
 	resp.Diagnostics.AddError("Resource Import Not Implemented", "This resource cannot be imported.")
 }
 
 func (w *wrapped) MoveState(ctx context.Context) []resource.StateMover {
-	if r, ok := w.Resource.(resource.ResourceWithMoveState); ok {
+	if r, ok := w.own.(resource.ResourceWithMoveState); ok {
 		return r.MoveState(ctx)
 	}
 	return nil
 }
 
 func (w *wrapped) UpgradeState(ctx context.Context) map[int64]resource.StateUpgrader {
-	if r, ok := w.Resource.(resource.ResourceWithUpgradeState); ok {
+	if r, ok := w.own.(resource.ResourceWithUpgradeState); ok {
 		return r.UpgradeState(ctx)
 	}
 	return nil
@@ -122,7 +136,7 @@ func (r identified) IdentitySchema(ctx context.Context, req resource.IdentitySch
 }
 
 func (r identified) UpgradeIdentity(ctx context.Context) map[int64]resource.IdentityUpgrader {
-	if r, ok := r.Resource.(resource.ResourceWithUpgradeIdentity); ok {
+	if r, ok := r.own.(resource.ResourceWithUpgradeIdentity); ok {
 		return r.UpgradeIdentity(ctx)
 	}
 	return nil

@@ -5,74 +5,85 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/inplace/inplace/internal/ctyedit"
-	"github.com/inplace/inplace/internal/guard"
-	"github.com/inplace/inplace/internal/tfcty"
+	"github.com/inplace/inplace/internal/decide"
 	"github.com/inplace/inplace/internal/tree"
 )
 
-// keepSpellings plans the value in state wherever the config only respells it.
-func (b *binding) keepSpellings(req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, seen []observation) error {
-	r, err := request(req.State.Raw, resp.Plan.Raw, req.Config.Raw)
-	if err != nil {
-		return err
+// A respelling is the work of planning the value in state wherever the config or a
+// default only respells it, as far as Terraform accepts that.
+type respelling struct {
+	layout layout
+	table  *decide.Table
+	tree.Input
+}
+
+// plan returns the new value with the old spellings in it.
+func (r respelling) plan(seen []observation) cty.Value {
+	whole := r.table.Compare(r.Input)
+	meant := madeUnknown(seen)
+	paths := slices.DeleteFunc(whole.Respelled(), func(path cty.Path) bool {
+		return slices.ContainsFunc(meant, func(unknown cty.Path) bool { return unknown.HasPrefix(path) })
+	})
+	byModifier := slices.ContainsFunc(seen, func(o observation) bool { return o.Respelled })
+	if !byModifier && (len(paths) == 0 || fits(r.New, r.Old, unknown)) {
+		return r.New
 	}
-	whole := b.strategy.Table.Compare(r.Input)
-	paths, err := guard.Value(whole.Respelled)
-	if err != nil {
-		return whole.RedactError(err)
-	}
-	if len(paths) == 0 && !slices.ContainsFunc(seen, func(o observation) bool { return o.Respelled }) {
-		return nil
-	}
-	planned := r.New
-	r.New = ctyedit.At(planned, paths, func(path cty.Path, _ cty.Value) cty.Value { return ctyedit.Get(r.Old, path) })
-	if onlyRespelled(r.Input) {
+	respelled := takeFrom(r.Old, r.New, paths)
+	nothingElse := r.Config.IsWhollyKnown() && fits(respelled, r.Old, unknown)
+	if nothingElse && r.accepts(r.table.Root, r.Old, r.Config) {
 		// The framework made the computed attributes unknown for nothing, but for those
 		// that a modifier wants so.
-		planned = ctyedit.At(r.Old, madeUnknown(seen), func(path cty.Path, _ cty.Value) cty.Value { return ctyedit.Get(r.New, path) })
-	} else {
-		planned = b.keepWholeAtoms(planned, r.Input, paths)
+		return takeFrom(r.New, r.Old, meant)
 	}
-	resp.Plan.Raw, err = tfcty.ToProtocol(planned, req.Plan.Raw.Type())
-	return err
-}
-
-// keepWholeAtoms is for a plan in which something really changes. It keeps the old
-// spelling of a whole atom or of none of it, and of no set whose computed parts the
-// update may alter. In respelled, New has the old spelling at every path.
-func (b *binding) keepWholeAtoms(planned cty.Value, respelled tree.Input, paths []cty.Path) cty.Value {
 	var atoms []cty.Path
 	for _, path := range paths {
-		if ctyedit.Get(planned, path).IsWhollyKnown() {
-			atoms = append(atoms, b.layout.atom(path))
+		atom := r.layout.atom(path)
+		if r.canKeep(whole.AtLocation(atom).Node, atom, respelled) {
+			atoms = append(atoms, atom)
 		}
 	}
-	return ctyedit.At(planned, atoms, func(path cty.Path, v cty.Value) cty.Value {
-		old := ctyedit.Get(respelled.Old, path)
-		if old.RawEquals(ctyedit.Get(respelled.New, path)) && !ctyedit.Get(respelled.Config, path).IsNull() {
-			return old
-		}
-		return v
-	})
+	return takeFrom(r.Old, r.New, atoms)
 }
 
-// onlyRespelled reports whether the config differs from state, and yet the plan does
-// so only by what the framework made unknown for that reason.
-func onlyRespelled(values tree.Input) bool {
-	if !values.Config.IsWhollyKnown() || !fits(values.New, values.Old, unknown) {
+// takeFrom returns v with the value that source has at each of paths.
+func takeFrom(source, v cty.Value, paths []cty.Path) cty.Value {
+	return ctyedit.At(v, paths, func(path cty.Path, _ cty.Value) cty.Value { return ctyedit.Get(source, path) })
+}
+
+// canKeep is for a plan in which something really changes. It reports whether n, which
+// lies at path, can keep its old value. Respelled has the old spelling everywhere.
+func (r respelling) canKeep(n *tree.Node, path cty.Path, respelled cty.Value) bool {
+	old := ctyedit.Get(r.Old, path)
+	// Whether such a field is configured is looked up by position.
+	goesByPosition := func(part *tree.Node) bool { return part.Computed && r.table.MayRecompute(part) }
+	if n.AnyOrder && n.Elem.Has(goesByPosition) {
 		return false
 	}
-	// A write-only value is in the config alone, and is no respelling.
-	config, _ := cty.Transform(values.Config, func(path cty.Path, v cty.Value) (cty.Value, error) { // it never fails
-		if planned, err := path.Apply(values.New); err == nil && planned.IsNull() {
-			return cty.NullVal(v.Type()), nil
-		}
-		return v, nil
-	})
-	return !fits(config, values.Old, cty.Value.IsNull)
+	mayAlter := !ctyedit.Get(r.New, path).IsWhollyKnown()
+	return !mayAlter && old.RawEquals(ctyedit.Get(respelled, path)) && r.accepts(n, old, ctyedit.Get(r.Config, path))
+}
+
+// accepts reports whether Terraform lets n be planned as it was. It checks each
+// attribute against the config at the same position, and does not look into a set of
+// blocks.
+func (r respelling) accepts(n *tree.Node, old, config cty.Value) bool {
+	switch {
+	case n.ReadOnly:
+		return true
+	case r.layout.isAttribute(n) && config.IsNull():
+		return old.IsNull() || n.Computed || r.layout.getsNullDefault(n)
+	case r.layout.isAttribute(n):
+		return !old.IsNull()
+	case n.Kind == tree.Object:
+		refused := func(field *tree.Node) bool { return !r.accepts(field, field.In(old), field.In(config)) }
+		return old.IsNull() == config.IsNull() && !slices.ContainsFunc(n.Fields, refused)
+	case n.Kind == tree.List:
+		accepted := func(old, config cty.Value) bool { return r.accepts(n.Elem, old, config) }
+		return slices.EqualFunc(tree.Values(old), tree.Values(config), accepted)
+	}
+	return true
 }
 
 // atom cuts path off at the attribute that it leads into, if it leads into one.

@@ -1,12 +1,14 @@
 package framework
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
 	"github.com/inplace/inplace/internal/decide"
@@ -32,12 +34,23 @@ type layout struct {
 	withDefault []string
 	// claimedFlags have a modifier that only says it always replaces.
 	claimedFlags []string
-	// respells says that some attribute has an Equivalent.
-	respells bool
+	// equivalents has the Equivalent modifiers of each attribute.
+	equivalents map[string][]equivalent
+	// usesState has the attributes with the framework's UseStateForUnknown.
+	usesState map[string]bool
+	// optional are the attributes that are null when the config leaves them out.
+	optional []string
+	// writeOnly are the attributes that state never holds.
+	writeOnly []string
 }
 
 func layoutOf(ctx context.Context, s schema.Schema) layout {
-	l := layout{Shape: strategy.Shape{Type: tfcty.Type(s.Type().TerraformType(ctx))}, atoms: map[string]bool{}}
+	l := layout{
+		Shape:       strategy.Shape{Type: tfcty.Type(s.Type().TerraformType(ctx))},
+		atoms:       map[string]bool{},
+		equivalents: map[string][]equivalent{},
+		usesState:   map[string]bool{},
+	}
 	rewrite(reflect.ValueOf(s), "", func(path string, part reflect.Value) {
 		if attribute, ok := part.Interface().(schema.Attribute); ok {
 			l.note(path, attribute)
@@ -46,8 +59,10 @@ func layoutOf(ctx context.Context, s schema.Schema) layout {
 			l.withDefault = append(l.withDefault, path)
 		}
 		for _, m := range modifiersOf(part) {
-			_, respells := m.(equivalent)
-			l.respells = l.respells || respells
+			if e, ok := m.(equivalent); ok {
+				l.equivalents[path] = append(l.equivalents[path], e)
+			}
+			l.usesState[path] = l.usesState[path] || isUseState(m)
 			if isFlag(m) {
 				l.ForceNew = append(l.ForceNew, path)
 			} else if claimsToReplace(ctx, m) {
@@ -69,10 +84,36 @@ func (l *layout) note(path string, a schema.Attribute) {
 		l.ReadOnly = append(l.ReadOnly, path)
 	case a.IsComputed():
 		l.Computed = append(l.Computed, path)
+	case a.IsOptional():
+		l.optional = append(l.optional, path)
 	}
 	if a.IsSensitive() || a.IsWriteOnly() {
 		l.Sensitive = append(l.Sensitive, path)
 	}
+	if a.IsWriteOnly() {
+		l.writeOnly = append(l.writeOnly, path)
+	}
+}
+
+// isAttribute reports whether n is an attribute of the schema: not a block, and not a
+// part of an atom.
+func (l layout) isAttribute(n *tree.Node) bool {
+	_, ok := l.atoms[n.Path]
+	return ok
+}
+
+// describe tells the tree of a resource with type t what a Shape cannot say.
+func (l layout) describe(ctx context.Context, s *tree.Schema, t attr.Type) {
+	s.Host.NullIsNotEmpty = true
+	noteSemanticEquality(ctx, s.Root, t)
+	s.Root.Walk(func(n *tree.Node) {
+		outer := cmp.Or(n.Parent, n)
+		n.HasDefault = outer.HasDefault || slices.Contains(l.withDefault, n.Path)
+		n.NeverComputed = outer.NeverComputed || n.Path == timeouts || slices.Contains(l.writeOnly, n.Path)
+		for _, e := range l.equivalents[n.Path] {
+			e.addTo(n)
+		}
+	})
 }
 
 func modifiersOf(part reflect.Value) []modifier {
@@ -87,8 +128,8 @@ func modifiersOf(part reflect.Value) []modifier {
 	return modifiers
 }
 
-// observed returns s with an observer around each plan modifier. probe says that a
-// respelling can be planned as no change, which takes knowing why a value is unknown.
+// observed returns s with an observer around each plan modifier. probe says to find
+// out why a value is unknown.
 func observed(s schema.Schema, table *decide.Table, probe bool) schema.Schema {
 	return rewrite(reflect.ValueOf(s), "", func(path string, part reflect.Value) {
 		modifiers := modifiersOf(part)

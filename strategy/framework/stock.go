@@ -24,6 +24,12 @@ func isStock(m modifier) bool {
 	return ours || strings.HasPrefix(reflect.TypeOf(m).PkgPath(), "github.com/hashicorp/terraform-plugin-framework/resource/schema/")
 }
 
+// isUseState reports whether m is the framework's UseStateForUnknown, of any kind, or
+// a variant of it.
+func isUseState(m modifier) bool {
+	return isStock(m) && strings.Contains(reflect.TypeOf(m).Name(), "StateForUnknown")
+}
+
 // claimsToReplace reports whether m describes itself as RequiresReplace does. Some
 // providers say that of a conditional replacement too.
 func claimsToReplace(ctx context.Context, m modifier) bool {

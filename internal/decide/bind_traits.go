@@ -1,0 +1,79 @@
+package decide
+
+import "github.com/inplace/inplace/internal/tree"
+
+// holds begins a message about a rule that is not made with On.
+func (k RuleKind) holds() string {
+	if k == KeyRule || k == SameRule {
+		return "Key and Same hold"
+	}
+	return "it holds"
+}
+
+// bindTrait binds a rule that only says something of the values at its path.
+func (b *binder) bindTrait(what string, kind RuleKind, n *tree.Node) {
+	switch kind {
+	case SameByTypeRule:
+		b.bindSameByType(what, n)
+	case UnorderedRule:
+		b.bindUnordered(what, n)
+	case EmptyIsNullRule:
+		b.bindEmptyIsNull(what, n)
+	case StableRule:
+		b.bindStable(what, n)
+	}
+}
+
+func (b *binder) bindSameByType(what string, n *tree.Node) {
+	for n != nil && n.OwnEqual == nil && !n.HasSuppressor {
+		n = n.Elem
+	}
+	if n == nil {
+		b.Addf("%s: SameByType needs a type with semantic equality, or in SDK v2 a DiffSuppressFunc; use Same", what)
+		return
+	}
+	n.SameByType = true
+}
+
+func (b *binder) bindUnordered(what string, n *tree.Node) {
+	if n.Kind != tree.List && !n.IsSet() {
+		b.Addf("%s: Unordered needs a list, not a %s", what, n.Type.FriendlyName())
+		return
+	}
+	n.AnyOrder = n.Kind == tree.List && !n.IsSingle()
+}
+
+func (b *binder) bindEmptyIsNull(what string, n *tree.Node) {
+	switch {
+	case n.IsElement():
+		b.Addf("%s: EmptyIsNull needs an attribute: an element that is null is not there", what)
+	case n.Zero().IsNull():
+		b.Addf("%s: EmptyIsNull needs a string, number, bool, list, set or map", what)
+	case n.WriteOnly || n.NeverComputed:
+		b.Addf("%s: EmptyIsNull needs an attribute that the cloud is told of and state keeps", what)
+	default:
+		n.EmptyIsNull = true
+	}
+}
+
+func (b *binder) bindStable(what string, n *tree.Node) {
+	n = n.Attribute()
+	if !n.Has((*tree.Node).FromCloud) {
+		b.Addf("%s: Stable needs a computed attribute, or blocks that have one", what)
+	}
+	n.Walk(func(part *tree.Node) { part.Stable = part.Stable || part.FromCloud() })
+}
+
+// checkStable reports a stable attribute that has no place in a plan, because all that
+// is around it is unknown there.
+func (b *binder) checkStable() {
+	recomputedWhole := func(outer *tree.Node) bool { return outer.ReadOnly && !outer.Stable && !outer.IsElement() }
+	b.Root.Walk(func(n *tree.Node) {
+		if !n.Stable {
+			return
+		}
+		if outer := n.Enclosing(recomputedWhole); outer != nil {
+			b.Addf("rule on %s: %s is computed as a whole; make that Stable, and name its other parts in Recomputes", n.Path, outer.Path)
+		}
+	})
+}

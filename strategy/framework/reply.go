@@ -1,0 +1,113 @@
+package framework
+
+import (
+	"context"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/inplace/inplace/internal/guard"
+	"github.com/inplace/inplace/internal/tfcty"
+	"github.com/inplace/inplace/internal/tree"
+)
+
+// A restating resource keeps the spelling of the plan, or of the earlier state,
+// wherever the cloud's reply means the same. Terraform would take another spelling for
+// a failed apply, or for drift.
+type restating struct {
+	resource.Resource
+	schema     tree.Schema
+	attributes []*tree.Node // the top-level ones that can be respelled
+}
+
+func (r restating) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	r.Resource.Create(ctx, req, resp)
+	resp.Diagnostics.Append(r.restate(&resp.State, req.Plan.Raw, false)...)
+}
+
+func (r restating) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	r.Resource.Update(ctx, req, resp)
+	resp.Diagnostics.Append(r.restate(&resp.State, req.Plan.Raw, false)...)
+}
+
+func (r restating) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	note, _ := resp.Private.GetKey(ctx, importKey) // the key is valid
+	imported := len(note) > 0
+	if imported {
+		resp.Diagnostics.Append(resp.Private.SetKey(ctx, importKey, nil)...)
+	}
+	r.Resource.Read(ctx, req, resp)
+	resp.Diagnostics.Append(r.restate(&resp.State, req.State.Raw, imported)...)
+}
+
+// importKey is in private state from an import to the read that follows it.
+const importKey = "inplace-imported"
+
+// noteImport tells the next read that the nulls in state are not the config's.
+func (r restating) noteImport(ctx context.Context, resp *resource.ImportStateResponse) {
+	if r.schema.Root.Has(emptyIsNull) && resp.Private != nil {
+		resp.Diagnostics.Append(resp.Private.SetKey(ctx, importKey, []byte("true"))...)
+	}
+}
+
+// restate rewrites the state that the resource has set. If it cannot, it leaves that
+// state and warns: an error would taint a resource that was created.
+func (r restating) restate(state *tfsdk.State, expected tftypes.Value, imported bool) (diags diag.Diagnostics) {
+	if state.Raw.IsNull() || expected.IsNull() || !state.Raw.IsFullyKnown() {
+		return nil
+	}
+	values, err := request(state.Raw, expected, expected)
+	if err != nil {
+		return nil // the framework reports a state that does not fit the schema
+	}
+	restated, err := guard.Value(func() cty.Value {
+		restated := r.schema.Restate(values.Old, values.New, r.attributes)
+		if imported {
+			return emptyForNull(r.schema.Root, restated)
+		}
+		return restated
+	})
+	raw := state.Raw
+	if err == nil && !restated.RawEquals(values.Old) {
+		raw, err = tfcty.ToProtocol(restated, raw.Type())
+	}
+	if err != nil {
+		diags.AddWarning("The cloud's reply could not be compared with what was expected", r.schema.Compare(values.Input).Redact(err.Error()))
+		return diags
+	}
+	state.Raw = raw
+	return nil
+}
+
+// emptyForNull returns v, a value of n, with the empty value for each null that means
+// the same. A plan can keep that whichever the config has. It cannot keep a null.
+func emptyForNull(n *tree.Node, v cty.Value) cty.Value {
+	switch {
+	case n.ReadOnly || !n.Has(emptyIsNull):
+		return v
+	case v.IsNull() && n.EmptyIsNull:
+		return n.Zero()
+	case v.IsNull() || n.Kind == tree.Scalar:
+		return v
+	case n.Kind == tree.Object:
+		fields := v.AsValueMap()
+		for _, field := range n.Fields {
+			fields[field.Name] = emptyForNull(field, field.In(v))
+		}
+		return cty.ObjectVal(fields)
+	case n.Kind == tree.Map:
+		entries := tree.Entries(v)
+		for key, entry := range entries {
+			entries[key] = emptyForNull(n.Elem, entry)
+		}
+		return n.CollectMap(entries)
+	}
+	elements := tree.Values(v)
+	for i, element := range elements {
+		elements[i] = emptyForNull(n.Elem, element)
+	}
+	return n.Collect(elements)
+}

@@ -1,0 +1,86 @@
+package framework
+
+import (
+	"context"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
+
+	"github.com/inplace/inplace/internal/tfcty"
+	"github.com/inplace/inplace/internal/tree"
+)
+
+// A semanticEquality is one of the framework's twelve interfaces for it.
+type semanticEquality struct {
+	declaredBy func(attr.Value) bool
+	// equal is false if the type reports an error.
+	equal func(ctx context.Context, old, new attr.Value) bool
+}
+
+// semanticEqualityOf makes one from the interface's method. The framework calls that on
+// the cloud's reply, with what was expected. State stands for the reply in a plan.
+func semanticEqualityOf[Old, New any](method func(Old, context.Context, New) (bool, diag.Diagnostics)) semanticEquality {
+	return semanticEquality{
+		declaredBy: func(v attr.Value) bool {
+			_, ok := v.(Old)
+			return ok
+		},
+		equal: func(ctx context.Context, old, new attr.Value) bool {
+			equal, diags := method(old.(Old), ctx, new.(New))
+			return equal && !diags.HasError()
+		},
+	}
+}
+
+var semanticEqualities = []semanticEquality{
+	semanticEqualityOf(basetypes.BoolValuableWithSemanticEquals.BoolSemanticEquals),
+	semanticEqualityOf(basetypes.DynamicValuableWithSemanticEquals.DynamicSemanticEquals),
+	semanticEqualityOf(basetypes.Float32ValuableWithSemanticEquals.Float32SemanticEquals),
+	semanticEqualityOf(basetypes.Float64ValuableWithSemanticEquals.Float64SemanticEquals),
+	semanticEqualityOf(basetypes.Int32ValuableWithSemanticEquals.Int32SemanticEquals),
+	semanticEqualityOf(basetypes.Int64ValuableWithSemanticEquals.Int64SemanticEquals),
+	semanticEqualityOf(basetypes.ListValuableWithSemanticEquals.ListSemanticEquals),
+	semanticEqualityOf(basetypes.MapValuableWithSemanticEquals.MapSemanticEquals),
+	semanticEqualityOf(basetypes.NumberValuableWithSemanticEquals.NumberSemanticEquals),
+	semanticEqualityOf(basetypes.ObjectValuableWithSemanticEquals.ObjectSemanticEquals),
+	semanticEqualityOf(basetypes.SetValuableWithSemanticEquals.SetSemanticEquals),
+	semanticEqualityOf(basetypes.StringValuableWithSemanticEquals.StringSemanticEquals),
+}
+
+// noteSemanticEquality gives n, whose type is t, and all below it the equality that
+// their types declare.
+func noteSemanticEquality(ctx context.Context, n *tree.Node, t attr.Type) {
+	if object, ok := t.(attr.TypeWithAttributeTypes); ok {
+		fieldTypes := object.AttributeTypes()
+		for _, field := range n.Fields {
+			noteSemanticEquality(ctx, field, fieldTypes[field.Name])
+		}
+	}
+	if collection, ok := t.(attr.TypeWithElementType); ok && n.Elem != nil {
+		noteSemanticEquality(ctx, n.Elem, collection.ElementType())
+	}
+	if t == nil || n.IsRoot() {
+		return
+	}
+	null, _ := frameworkValue(ctx, t, n.Null()) // nil if the type has none
+	for _, kind := range semanticEqualities {
+		if !kind.declaredBy(null) {
+			continue
+		}
+		n.OwnEqual = func(d *tree.Diff) bool {
+			old, errOld := frameworkValue(ctx, t, d.Old)
+			new, errNew := frameworkValue(ctx, t, d.New)
+			return errOld == nil && errNew == nil && kind.equal(ctx, old, new)
+		}
+	}
+}
+
+func frameworkValue(ctx context.Context, t attr.Type, v cty.Value) (attr.Value, error) {
+	raw, err := tfcty.ToProtocol(v, t.TerraformType(ctx))
+	if err != nil {
+		return nil, err
+	}
+	return t.ValueFromTerraform(ctx, raw)
+}
