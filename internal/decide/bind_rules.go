@@ -17,6 +17,9 @@ func (b *binder) bindRules() {
 	var costs []*boundRule
 	holders := map[slot]Rule{}
 	for _, rule := range b.spec.Rules {
+		if b.keepsImplicitID(rule) {
+			continue
+		}
 		what := "rule on " + rule.Path
 		rule = b.withCountOfMap(b.withPlaceholders(what, rule))
 		if rule.Warns && rule.Action != Live {

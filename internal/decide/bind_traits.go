@@ -64,6 +64,12 @@ func (b *binder) bindStable(what string, n *tree.Node) {
 	n.Walk(func(part *tree.Node) { part.Stable = part.Stable || part.FromCloud() })
 }
 
+// keepsImplicitID reports whether rule asks only for what the host does anyway, of an
+// attribute that is not in the tree.
+func (b *binder) keepsImplicitID(rule Rule) bool {
+	return rule.Kind == StableRule && rule.Path == "id" && b.Host.ImplicitID && b.Root.Field("id") == nil
+}
+
 // checkStable reports a stable attribute that has no place in a plan, because all that
 // is around it is unknown there.
 func (b *binder) checkStable() {

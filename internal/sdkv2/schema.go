@@ -12,6 +12,7 @@ var host = tree.Host{
 	DropsBlankBlocks:        true,
 	PlansComputedByPosition: true,
 	FlagCountsBlocks:        true,
+	ImplicitID:              true,
 	FlagName:                "ForceNew",
 }
 

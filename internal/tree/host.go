@@ -23,6 +23,10 @@ type Host struct {
 	// their number, and that ForceNew on an element does nothing.
 	FlagCountsBlocks bool
 
+	// ImplicitID says that a resource has an id which its schema need not declare, and
+	// which an update keeps.
+	ImplicitID bool
+
 	// FlagName is what authors call ForceNew. The default is "RequiresReplace".
 	FlagName string
 }
