@@ -11,16 +11,20 @@ import (
 // gave it. The reply is wholly known, and expected is a plan or an earlier state.
 //
 // The reply takes the place of state in the comparison: a one-way relation asks
-// whether it satisfies what was expected.
-func (s Schema) Restate(reply, expected cty.Value, attributes []*Node) cty.Value {
+// whether it satisfies what was expected. What the result then no longer says is
+// returned as details.
+func (s Schema) Restate(reply, expected cty.Value, attributes []*Node) (cty.Value, Details) {
 	s.Host.NullIsNotEmpty = false // it must not keep two blocks from being paired
 	whole := s.Compare(Input{Old: reply, New: expected})
 	whole.comparison.reply = true
 	values := reply.AsValueMap()
+	details := Details{}
 	for _, n := range attributes {
 		values[n.Name] = whole.Field(n).restated()
+		details.note(whole.Field(n))
 	}
-	return cty.ObjectVal(values)
+	details.dropPlain()
+	return cty.ObjectVal(values), details
 }
 
 func (d *Diff) restated() cty.Value {

@@ -38,11 +38,12 @@ func (d *Diff) Respellings() []*Diff {
 }
 
 // rewritten reports whether d is a respelling as a whole. A list that only has a Key
-// is not: its order still reaches the resource.
+// is not: its order still reaches the resource. Nor is a map or a block, whose parts
+// have paths of their own.
 func (d *Diff) rewritten() bool {
 	n := d.Node
-	orderCounts := n.Kind == List && !n.AnyOrder
-	if orderCounts && !d.sameAsWhole() {
+	goesByParts := n.Kind != Scalar && !n.IsSet() && !n.AnyOrder
+	if goesByParts && !d.sameAsWhole() {
 		return false
 	}
 	return !d.Differs() && !d.Old.RawEquals(d.New)

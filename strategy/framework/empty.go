@@ -22,7 +22,7 @@ func emptyIsNull(n *tree.Node) bool { return n.EmptyIsNull }
 // A set is kept as a whole, so its fields need neither. The framework lets nothing that
 // is computed hold a write-only attribute.
 func (l layout) getsNullDefault(n *tree.Node) bool {
-	optional := slices.Contains(l.optional, n.Path)
+	optional := !n.ReadOnly && slices.Contains(l.optional, n.Path)
 	holdsWriteOnly := n.Has(func(part *tree.Node) bool { return part.NeverComputed })
 	return n.EmptyIsNull && optional && !holdsWriteOnly && !n.Inside((*tree.Node).IsSet)
 }

@@ -25,7 +25,7 @@ func (w *wrapped) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	updating := !req.State.Raw.IsNull() && !req.Plan.Raw.IsNull()
 	// This comes first, so that the author sees only real changes and what the author
 	// makes unknown stays so.
-	if updating && failed(&resp.Diagnostics, w.keepUnchanged(req, resp, seen)) {
+	if updating && failed(&resp.Diagnostics, w.keepUnchanged(ctx, req, resp, seen)) {
 		return
 	}
 	if r, ok := w.own.(resource.ResourceWithModifyPlan); ok {
@@ -78,7 +78,7 @@ func (w *wrapped) decide(ctx context.Context, req resource.ModifyPlanRequest, re
 
 // keepUnchanged plans the value in state wherever the table says that an update leaves
 // it so: for stable attributes, and for those that are only respelled.
-func (b *binding) keepUnchanged(req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, seen []observation) error {
+func (b *binding) keepUnchanged(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, seen []observation) error {
 	table := b.strategy.Table
 	mayKeep := b.respells || table.Root.Has((*tree.Node).IsStable)
 	if !mayKeep {
@@ -91,6 +91,7 @@ func (b *binding) keepUnchanged(req resource.ModifyPlanRequest, resp *resource.M
 	planned, err := guard.Value(func() cty.Value {
 		values := r.Input
 		values.New = table.Compare(values).WithStable(madeUnknown(seen))
+		values.Suppressed = loadDetails(ctx, resp.Private).Satisfy
 		return respelling{b.layout, table, values}.plan(seen)
 	})
 	if err != nil {

@@ -137,9 +137,9 @@ func plannedGateway(c *cloud) func() resource.Resource {
 }
 
 func TestACloudThatRespellsAtRandom(t *testing.T) {
-	rounds := 40
+	rounds := 12
 	if cases, err := strconv.Atoi(os.Getenv("INPLACE_CASES")); err == nil {
-		rounds = cases
+		rounds = cases / 30 // a round makes about as many calls as 30 cases do
 	}
 	seed := fnv.New64a()
 	seed.Write([]byte(os.Getenv("INPLACE_CASES_SEED")))

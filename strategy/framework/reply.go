@@ -2,6 +2,7 @@ package framework
 
 import (
 	"context"
+	"encoding/json"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -25,12 +26,12 @@ type restating struct {
 
 func (r restating) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	r.Resource.Create(ctx, req, resp)
-	resp.Diagnostics.Append(r.restate(&resp.State, req.Plan.Raw, false)...)
+	resp.Diagnostics.Append(r.restate(ctx, reply{state: &resp.State, private: resp.Private, expected: req.Plan.Raw})...)
 }
 
 func (r restating) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	r.Resource.Update(ctx, req, resp)
-	resp.Diagnostics.Append(r.restate(&resp.State, req.Plan.Raw, false)...)
+	resp.Diagnostics.Append(r.restate(ctx, reply{state: &resp.State, private: resp.Private, expected: req.Plan.Raw})...)
 }
 
 func (r restating) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -40,7 +41,7 @@ func (r restating) Read(ctx context.Context, req resource.ReadRequest, resp *res
 		resp.Diagnostics.Append(resp.Private.SetKey(ctx, importKey, nil)...)
 	}
 	r.Resource.Read(ctx, req, resp)
-	resp.Diagnostics.Append(r.restate(&resp.State, req.State.Raw, imported)...)
+	resp.Diagnostics.Append(r.restate(ctx, reply{&resp.State, resp.Private, req.State.Raw, imported})...)
 }
 
 // importKey is in private state from an import to the read that follows it.
@@ -53,33 +54,68 @@ func (r restating) noteImport(ctx context.Context, resp *resource.ImportStateRes
 	}
 }
 
+// A reply is what a resource has set, and what it was expected to set.
+type reply struct {
+	state    *tfsdk.State
+	private  privateState
+	expected tftypes.Value
+	imported bool
+}
+
 // restate rewrites the state that the resource has set. If it cannot, it leaves that
 // state and warns: an error would taint a resource that was created.
-func (r restating) restate(state *tfsdk.State, expected tftypes.Value, imported bool) (diags diag.Diagnostics) {
-	if state.Raw.IsNull() || expected.IsNull() || !state.Raw.IsFullyKnown() {
+func (r restating) restate(ctx context.Context, reply reply) (diags diag.Diagnostics) {
+	raw := reply.state.Raw
+	if raw.IsNull() || reply.expected.IsNull() || !raw.IsFullyKnown() {
 		return nil
 	}
-	values, err := request(state.Raw, expected, expected)
-	if err != nil {
+	replied, errReplied := tfcty.Value(raw)
+	expected, errExpected := tfcty.Value(reply.expected)
+	if errReplied != nil || errExpected != nil {
 		return nil // the framework reports a state that does not fit the schema
 	}
-	restated, err := guard.Value(func() cty.Value {
-		restated := r.schema.Restate(values.Old, values.New, r.attributes)
-		if imported {
-			return emptyForNull(r.schema.Root, restated)
+	var details tree.Details
+	err := guard.Call(func() (err error) {
+		var restated cty.Value
+		restated, details = r.schema.Restate(replied, expected, r.attributes)
+		if reply.imported {
+			restated = emptyForNull(r.schema.Root, restated)
 		}
-		return restated
+		if !restated.RawEquals(replied) {
+			raw, err = tfcty.ToProtocol(restated, raw.Type())
+		}
+		return err
 	})
-	raw := state.Raw
-	if err == nil && !restated.RawEquals(values.Old) {
-		raw, err = tfcty.ToProtocol(restated, raw.Type())
-	}
 	if err != nil {
-		diags.AddWarning("The cloud's reply could not be compared with what was expected", r.schema.Compare(values.Input).Redact(err.Error()))
-		return diags
+		whole := r.schema.Compare(tree.Input{Old: replied, New: expected})
+		diags.AddWarning("The cloud's reply could not be compared with what was expected", whole.Redact(err.Error()))
+		details = nil
+	} else {
+		reply.state.Raw = raw
 	}
-	state.Raw = raw
-	return nil
+	saveDetails(ctx, reply.private, details)
+	return diags
+}
+
+// detailsKey holds, in private state, the [tree.Details] of the last reply.
+const detailsKey = "inplace-details-v1"
+
+// saveDetails and loadDetails report no error. A plan that lacks the details only shows
+// a change that it could have hidden.
+func saveDetails(ctx context.Context, private privateState, details tree.Details) {
+	var text []byte // none removes the key
+	if len(details) > 0 {
+		text, _ = json.Marshal(details) // plain data always encodes
+	}
+	private.SetKey(ctx, detailsKey, text)
+}
+
+func loadDetails(ctx context.Context, private privateState) (details tree.Details) {
+	text, _ := private.GetKey(ctx, detailsKey)
+	if json.Unmarshal(text, &details) != nil {
+		return nil
+	}
+	return details
 }
 
 // emptyForNull returns v, a value of n, with the empty value for each null that means

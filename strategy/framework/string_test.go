@@ -54,7 +54,9 @@ func newSite(api *sync.Map) func() resource.Resource {
 }
 
 func (s site) save(m siteModel) siteModel {
-	upper := func(v framework.String) framework.String { return framework.NewString(strings.ToUpper(v.ValueString())) }
+	upper := func(v framework.String) framework.String {
+		return framework.NewString(strings.ToUpper(v.ValueString()))
+	}
 	m.ID = m.Name.StringValue
 	m.Name = upper(m.Name)
 	m.Protocol = upper(m.Protocol)

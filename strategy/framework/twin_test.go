@@ -129,6 +129,25 @@ func TestTheTwinsTakeTheSameActions(t *testing.T) {
 	}
 }
 
+// With no wrapper the SDK shows some respellings as updates, which cost nothing.
+func TestTheTwinWithNoWrapperReplacesNoMore(t *testing.T) {
+	for name, c := range gatewayChanges(gatewaySettings()) {
+		r, err := engine.New(t.Context(), gatewayTwin(newCloud()).GRPCProvider(), "inplace_server", "")
+		require.NoError(t, err)
+		// The rules are in a set of blocks, which no suppressor can reach.
+		from, to := c.from.with("rule").with("listener"), c.to.with("rule").with("listener")
+		plan, err := change(t, r, from.body(false), to.body(false))
+		require.NoError(t, err, name)
+		if from.body(false) != to.body(false) {
+			require.Equal(t, c.want, plan.Action, "%s: %v", name, plan.Changed)
+		}
+
+		plan, err = change(t, r, c.from.body(false), c.to.body(false))
+		require.NoError(t, err, name)
+		require.Equal(t, c.want == engine.Replace, plan.Action == engine.Replace, name)
+	}
+}
+
 func TestStateMovesFromSDKv2ThroughTheCLI(t *testing.T) {
 	t.Parallel()
 	c := newCloud()
