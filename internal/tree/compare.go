@@ -52,7 +52,7 @@ func (d *Diff) sameAsWhole() bool {
 	if !honoured || n.OwnEqual == nil {
 		return false
 	}
-	return Present(d.Old) && Present(d.New) && d.New.IsWhollyKnown() && n.OwnEqual(d)
+	return Present(d.Old) && Present(d.New) && d.New.IsWhollyKnown() && n.OwnEqual(d.Old, d.New, d.siblingText)
 }
 
 func (d *Diff) cameOrWent() bool { return d.New.IsKnown() && d.Old.IsNull() != d.New.IsNull() }
@@ -103,16 +103,11 @@ func (d *Diff) sameScalar() bool {
 		return As[float64](old) == As[float64](new) // state has lost the config's precision
 	case n.HostAppliesSame && !Empty(old) && !Empty(new):
 		return false
-	case n.HasSame() && d.SameUnder(n.Same):
+	case n.HasSame() && n.Same.EqualBeside(Text(old), Text(new), d.siblingText):
 		return true
 	}
 	suppressed := d.comparison.Suppressed
 	return suppressed != nil && suppressed(d)
-}
-
-// SameUnder reports whether c finds the old and the new string equal.
-func (d *Diff) SameUnder(c Comparer) bool {
-	return c.EqualBeside(Text(d.Old), Text(d.New), d.siblingText)
 }
 
 // siblingText is a [sibling.Find].

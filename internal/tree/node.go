@@ -46,7 +46,7 @@ type Node struct {
 	NeverComputed bool
 	// OwnEqual, if set, is the equality that the attribute or its type declares. It is
 	// given known values that are not null.
-	OwnEqual func(*Diff) bool
+	OwnEqual func(old, new cty.Value, siblings sibling.Find) bool
 
 	// What the host does with its values.
 
@@ -275,6 +275,27 @@ func (n *Node) Nth(elements []cty.Value, i int) cty.Value {
 		return elements[i]
 	}
 	return n.Elem.Null()
+}
+
+// Collect returns the list or set n with these elements.
+func (n *Node) Collect(elements []cty.Value) cty.Value {
+	switch {
+	case n.IsSet() && len(elements) == 0:
+		return cty.SetValEmpty(n.Elem.Type)
+	case n.IsSet():
+		return cty.SetVal(elements)
+	case len(elements) == 0:
+		return cty.ListValEmpty(n.Elem.Type)
+	}
+	return cty.ListVal(elements)
+}
+
+// CollectMap returns the map n with these entries.
+func (n *Node) CollectMap(entries map[string]cty.Value) cty.Value {
+	if len(entries) == 0 {
+		return cty.MapValEmpty(n.Elem.Type)
+	}
+	return cty.MapVal(entries)
 }
 
 // blank reports whether v, a value of n, holds no scalar and no element of a list.

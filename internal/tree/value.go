@@ -107,27 +107,6 @@ func Values(v cty.Value) []cty.Value {
 	return v.AsValueSlice()
 }
 
-// Collect returns the list or set n with these elements.
-func (n *Node) Collect(elements []cty.Value) cty.Value {
-	switch {
-	case n.IsSet() && len(elements) == 0:
-		return cty.SetValEmpty(n.Elem.Type)
-	case n.IsSet():
-		return cty.SetVal(elements)
-	case len(elements) == 0:
-		return cty.ListValEmpty(n.Elem.Type)
-	}
-	return cty.ListVal(elements)
-}
-
-// CollectMap returns the map n with these entries.
-func (n *Node) CollectMap(entries map[string]cty.Value) cty.Value {
-	if len(entries) == 0 {
-		return cty.MapValEmpty(n.Elem.Type)
-	}
-	return cty.MapVal(entries)
-}
-
 // Entries returns the entries of a map or object that may be null or unknown.
 func Entries(v cty.Value) map[string]cty.Value {
 	if !Present(v) {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -64,8 +65,11 @@ func (e equivalent) PlanModifyString(_ context.Context, req planmodifier.StringR
 // addTo makes e a part of the equality that the attribute n declares.
 func (e equivalent) addTo(n *tree.Node) {
 	other := n.OwnEqual
-	n.OwnEqual = func(d *tree.Diff) bool {
-		return d.SameUnder(comparer.Full{Comparer: e.Comparer}) || (other != nil && other(d))
+	n.OwnEqual = func(old, new cty.Value, siblings sibling.Find) bool {
+		if other != nil && other(old, new, siblings) {
+			return true
+		}
+		return comparer.Full{Comparer: e.Comparer}.EqualBeside(tree.Text(old), tree.Text(new), siblings)
 	}
 }
 

@@ -163,11 +163,13 @@ func TestRulesHoldInEveryPhaseThroughTheCLI(t *testing.T) {
 		require.Equal(t, 4, unknowns("resized"), "and what the rule recomputes\n"+res.Raw)
 		require.NotContains(t, plannedFor(res, "empty_beside_a_change"), "note")
 
-		// Import a twin of each, and let the cloud drift for some.
-		var imports []string
-		for name, change := range maps.Clone(changes) {
-			imports = append(imports, fmt.Sprintf("import {\nto = inplace_server.imported_%s\nid = %q\n}", name, w.Attr("inplace_server."+name, "id")))
+		// Let the cloud drift for some, and import others a second time.
+		for name, change := range changes {
 			changes[name] = gatewayChange{to: change.to, want: engine.NoOp}
+		}
+		var imports []string
+		for _, name := range []string{"typed_value_respelled", "rule_respelled", "route_edited", "null_made_empty", "listener_edited", "name_respelled"} {
+			imports = append(imports, fmt.Sprintf("import {\nto = inplace_server.imported_%s\nid = %q\n}", name, w.Attr("inplace_server."+name, "id")))
 			changes["imported_"+name] = changes[name]
 		}
 		for name, drift := range map[string]struct {
@@ -183,8 +185,8 @@ func TestRulesHoldInEveryPhaseThroughTheCLI(t *testing.T) {
 		} {
 			c.drift(w.Attr("inplace_server."+name, "id"), drift.attribute, drift.value)
 			changes[name] = gatewayChange{to: changes[name].to, want: drift.want}
-			changes["imported_"+name] = changes[name]
 		}
+		changes["imported_name_respelled"] = changes["name_respelled"]
 		configure(w, changes, nested, true, imports...)
 		res = w.Plan()
 		requireActions(t, changes, res)

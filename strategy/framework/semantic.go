@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 
+	"github.com/inplace/inplace/internal/sibling"
 	"github.com/inplace/inplace/internal/tfcty"
 	"github.com/inplace/inplace/internal/tree"
 )
@@ -69,10 +70,10 @@ func noteSemanticEquality(ctx context.Context, n *tree.Node, t attr.Type) {
 		if !kind.declaredBy(null) {
 			continue
 		}
-		n.OwnEqual = func(d *tree.Diff) bool {
-			old, errOld := frameworkValue(ctx, t, d.Old)
-			new, errNew := frameworkValue(ctx, t, d.New)
-			return errOld == nil && errNew == nil && kind.equal(ctx, old, new)
+		n.OwnEqual = func(old, new cty.Value, _ sibling.Find) bool {
+			oldValue, errOld := frameworkValue(ctx, t, old)
+			newValue, errNew := frameworkValue(ctx, t, new)
+			return errOld == nil && errNew == nil && kind.equal(ctx, oldValue, newValue)
 		}
 	}
 }
