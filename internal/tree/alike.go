@@ -3,11 +3,13 @@ package tree
 import (
 	"reflect"
 	"slices"
+
+	"github.com/hashicorp/go-cty/cty"
 )
 
 // Alike reports whether two Go values that [Node.Fits] mean the same as values of n. Nil
-// is the same as empty, a set has no order, and Same rules hold. Fields of a struct
-// that have no tag are not compared.
+// is the same as empty, a set has no order, and the rules about values hold. Fields
+// of a struct that have no tag are not compared.
 func Alike[V any](n *Node, a, b V) bool {
 	return n.alike(reflect.ValueOf(&a).Elem(), reflect.ValueOf(&b).Elem())
 }
@@ -15,10 +17,15 @@ func Alike[V any](n *Node, a, b V) bool {
 func (n *Node) alike(a, b reflect.Value) bool {
 	switch kind := a.Kind(); {
 	case kind == reflect.Pointer:
+		if n.EmptyIsNull {
+			return n.alike(orZero(a), orZero(b))
+		}
 		if a.IsNil() || b.IsNil() {
 			return a.IsNil() == b.IsNil()
 		}
 		return n.alike(a.Elem(), b.Elem())
+	case kind == reflect.String && n.sameByType(a.String(), b.String()):
+		return true
 	case kind == reflect.String && n.HasSame():
 		return a.String() == b.String() || n.Same.Equal(a.String(), b.String())
 	case n.Kind == Scalar:
@@ -36,6 +43,21 @@ func (n *Node) alike(a, b reflect.Value) bool {
 	return !slices.ContainsFunc(taggedFields(a.Type()), func(field reflect.StructField) bool {
 		return !n.Field(field.Tag.Get("cty")).alike(a.FieldByIndex(field.Index), b.FieldByIndex(field.Index))
 	})
+}
+
+// orZero returns what a pointer points to, or for nil the zero value.
+func orZero(pointer reflect.Value) reflect.Value {
+	if pointer.IsNil() {
+		return reflect.Zero(pointer.Type().Elem())
+	}
+	return pointer.Elem()
+}
+
+// sameByType reports whether a SameByType rule finds two strings of n equal.
+func (n *Node) sameByType(a, b string) bool {
+	noSiblings := func(string) (string, bool) { return "", true }
+	adopted := n.SameByType && n.OwnEqual != nil && n.Type == cty.String
+	return adopted && n.OwnEqual(cty.StringVal(a), cty.StringVal(b), noSiblings)
 }
 
 // alikeElements compares two slices of one length. Where order does not count, the

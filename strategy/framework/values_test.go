@@ -205,6 +205,22 @@ func TestAnOldOrderIsKeptOnlyWhereTerraformAcceptsIt(t *testing.T) {
 	}
 }
 
+// The second plan cannot know that the first one had to show the config's order.
+func TestAnUnknownElementThatTurnsOutUnchangedTouchesNothing(t *testing.T) {
+	zones := schema.ListAttribute{Optional: true, ElementType: types.StringType}
+	r := withRules(t, with(attributes{"zones": zones}, attributes{"name": optional}), nil, strategy.Unordered("zones"))
+	plan, err := change(t, r, `zones = ["a", "b"]`, `zones = ["b", unknown]`)
+	require.NoError(t, err)
+	known, err := r.Config(`zones = ["b", "a"]`)
+	require.NoError(t, err)
+	res, err := r.ApplyKnown(t.Context(), plan, known)
+	require.ErrorIs(t, err, engine.ErrInconsistentPlan)
+
+	plan, err = r.Plan(t.Context(), res.State, known)
+	require.NoError(t, err)
+	require.Equal(t, engine.NoOp, plan.Action)
+}
+
 func TestEmptyIsNullForEveryKindAndRunsNoStep(t *testing.T) {
 	all := attributes{
 		"text": optional, "bool": schema.BoolAttribute{Optional: true}, "number": schema.NumberAttribute{Optional: true},
