@@ -63,7 +63,7 @@ func (s Shape) bind(t Table) (*decide.Table, *decide.Mistakes, error) {
 	default:
 		described.Root = tree.New(s.Type)
 	}
-	if describe := handle.Open(s); describe != nil {
+	if describe := handle.Open(s.describeHandle); describe != nil {
 		describe(&described)
 	}
 	marks := decide.Marks{ReadOnly: s.ReadOnly, Computed: s.Computed, Sensitive: s.Sensitive, ForceNew: s.ForceNew}

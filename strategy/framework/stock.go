@@ -24,10 +24,9 @@ func isStock(m modifier) bool {
 	return ours || strings.HasPrefix(reflect.TypeOf(m).PkgPath(), "github.com/hashicorp/terraform-plugin-framework/resource/schema/")
 }
 
-// isUseState reports whether m is the framework's UseStateForUnknown, of any kind, or
-// a variant of it.
+// isUseState reports whether m is the framework's UseStateForUnknown, of any kind.
 func isUseState(m modifier) bool {
-	return isStock(m) && strings.Contains(reflect.TypeOf(m).Name(), "StateForUnknown")
+	return isStock(m) && strings.HasPrefix(reflect.TypeOf(m).Name(), "useStateForUnknown")
 }
 
 // claimsToReplace reports whether m describes itself as RequiresReplace does. Some
