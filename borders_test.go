@@ -81,12 +81,14 @@ func testPublicPackages(t *testing.T) {
 		"gce/gcetest":           {aws, framework, library},
 		"examples/tutorial":     {aws, google, framework},
 	}
+	// Authors copy these.
+	models := []string{"examples/terraform-provider-inplace", "examples/adopt", "examples/adoptframework", "examples/migrate", "examples/quickstart"}
 	seen := 0
 	for _, line := range goList(t, "-f", `{{.ImportPath}}|{{join .Imports " "}}|{{join .Deps " "}}`, "./...") {
 		fields := strings.Split(line, "|")
 		name := strings.TrimPrefix(fields[0], module+"/")
 		imports, deps := strings.Fields(fields[1]), strings.Fields(fields[2])
-		if strings.HasPrefix(name, "examples/terraform-provider-inplace") {
+		if slices.ContainsFunc(models, func(dir string) bool { return strings.HasPrefix(name+"/", dir+"/") }) {
 			for _, path := range imports {
 				assert.NotContains(t, path, module+"/internal/", "%s must use the public API only", name)
 			}
