@@ -2,11 +2,7 @@ package strategytest
 
 import (
 	"context"
-	"hash/crc32"
-	"math/rand/v2"
 	"os"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -19,6 +15,11 @@ import (
 // turn refused, throttled, applied with its reply lost, hung to the timeout, and
 // cancelled. Where the update then fails, it adds each of those to each later
 // call as a second fault.
+//
+// It also makes each write a slow operation: the cloud accepts it, and then refuses
+// every write for 45 seconds of virtual time. Reads go on, and the power state does
+// not show it. It tries that alone, with a Ctrl-C, with the reply lost, and as a
+// second fault. The fake needs no code for this.
 //
 // After every run the machine must be in the power state it was found in or the
 // one the config asks for; state must equal a fresh read; what could be undone
@@ -34,10 +35,17 @@ type Sweep struct {
 	// Irreversible names the steps that this update cannot undo. After a failure
 	// they, and what ran before them, may stay in place; no other step may.
 	Irreversible []string
-	// Sample, if not zero, runs only that many single faults and as many pairs,
-	// the same ones each time. Set the environment variable INPLACE_SEED to any text,
-	// such as a commit's hash, to draw others.
+	// Sample, if not zero, runs only that many single faults, as many pairs and as
+	// many runs with a slow operation, the same ones each time. Set the environment
+	// variable INPLACE_SEED to any text, such as a commit's hash, to draw others.
 	Sample int
+	// Reads and Writes name the calls that the sweep would sort wrongly. A "*"
+	// stands for any text, and Writes wins where both match.
+	//
+	// Only a write can be slow, or be refused during a slow operation. By itself
+	// the sweep takes a call for a read if a refresh makes it, if it is a GET
+	// request, or if its name has a word such as get, list, describe or wait.
+	Reads, Writes []string
 }
 
 // A Cloud is the fake that one run of a [Sweep] works on.
@@ -45,6 +53,7 @@ type Cloud struct {
 	// Meta is the provider's meta value.
 	Meta any
 	// Power tells the truth about a machine, without a call through the Faults.
+	// Leave it nil for a resource with no power state.
 	Power func(id string) strategy.Power
 	// Prepare, if set, runs between the create and the update: to stop the
 	// machine, say.
@@ -55,11 +64,12 @@ type Cloud struct {
 type SweepCount struct {
 	// Calls is how many the update makes with no fault.
 	Calls int
-	// Singles and Pairs count the runs with one fault and with two.
+	// Singles and Pairs count the runs with one fault and with two, but for those
+	// that Slow counts.
 	Singles, Pairs int
+	// Slow counts the runs with a slow operation, alone or as a second fault.
+	Slow int
 }
-
-const seedVariable = "INPLACE_SEED"
 
 // mostReports is how many failing runs a sweep reports before it gives up.
 const mostReports = 5
@@ -77,65 +87,54 @@ func (s Sweep) Run(t testing.TB) SweepCount {
 		t.Logf("to draw the same faults again, set %s=%s", seedVariable, seed)
 	}
 	reports := 0
-	try := func(faults ...fault) outcome {
+	// try makes one round of runs, and hands each update that fails to onFailure.
+	// It returns how many it made.
+	try := func(runs [][]fault, onFailure func(outcome)) (made int) {
 		t.Helper()
-		o := r.run(faults)
-		if len(o.broken) > 0 {
-			reports++
-			t.Errorf("sweep: with faults %v:\n  - %s\nerror: %v\ncalls: %s", faults, strings.Join(o.broken, "\n  - "), o.err, strings.Join(o.calls, ", "))
+		if reports > 0 {
+			return 0 // a further round would only say it again
 		}
-		return o
+		for ; made < len(runs) && reports < mostReports; made++ {
+			o := r.run(runs[made])
+			if len(o.broken) > 0 {
+				reports++
+				t.Errorf("%s", o.report())
+			}
+			if o.err != nil && onFailure != nil {
+				onFailure(o)
+			}
+		}
+		return made
 	}
 
-	calls := try().calls
-	count := SweepCount{Calls: len(calls)}
+	faultless := r.run(nil)
+	count := SweepCount{Calls: len(faultless.calls)}
+	if len(faultless.broken) > 0 {
+		t.Errorf("%s", faultless.report())
+		return count
+	}
+
+	var pairs, slowPairs [][]fault
+	addSlowPairs := func(o outcome) { slowPairs = append(slowPairs, withOneMore(o.faults, o.calls, slowKinds)...) }
+	singles := withOneMore(nil, faultless.calls, failureKinds)
+	count.Singles = try(s.sample(singles, s.Sample), func(o outcome) {
+		pairs = append(pairs, withOneMore(o.faults, o.calls, failureKinds)...)
+		addSlowPairs(o)
+	})
+	count.Pairs = try(s.sample(pairs, s.Sample), nil)
+
+	// The slow runs share one sample, of which the singles get up to half.
+	slowSingles := withOneMore(nil, faultless.calls, slowKinds)
+	count.Slow = try(s.sample(slowSingles, s.Sample-s.Sample/2), addSlowPairs)
+	count.Slow += try(s.sample(slowPairs, s.Sample-count.Slow), nil)
+
 	if reports > 0 {
 		return count
 	}
-	var pairs [][]fault
-	for _, single := range s.sample(faultsFrom(nil, calls)) {
-		if reports == mostReports {
-			return count
-		}
-		count.Singles++
-		if o := try(single...); o.err != nil {
-			pairs = append(pairs, faultsFrom(single, o.calls)...)
-		}
+	t.Logf("sweep: %d calls, %d single faults, %d of their %d pairs, %d of %d runs with a slow operation",
+		count.Calls, count.Singles, count.Pairs, len(pairs), count.Slow, len(slowSingles)+len(slowPairs))
+	if len(slowSingles) == 0 {
+		t.Logf("sweep: no call looks like a write, so none was slow; name the writes in Sweep.Writes")
 	}
-	if reports > 0 {
-		return count // pairs would only say it again
-	}
-	for _, pair := range s.sample(pairs) {
-		if reports == mostReports {
-			return count
-		}
-		count.Pairs++
-		try(pair...)
-	}
-	t.Logf("sweep: %d calls, %d single faults, %d of their %d pairs", count.Calls, count.Singles, count.Pairs, len(pairs))
 	return count
-}
-
-// faultsFrom returns earlier with one more fault, for each later call and kind.
-func faultsFrom(earlier []fault, calls []string) [][]fault {
-	var out [][]fault
-	for i, name := range calls {
-		for _, kind := range faultKinds {
-			// A second Ctrl-C is a kill, not a cancellation.
-			if len(earlier) == 0 || i > earlier[0].call && (kind != cancelled || earlier[0].kind != cancelled) {
-				out = append(out, append(slices.Clip(earlier), fault{i, name, kind}))
-			}
-		}
-	}
-	return out
-}
-
-func (s Sweep) sample(all [][]fault) [][]fault {
-	if s.Sample <= 0 || s.Sample >= len(all) {
-		return all
-	}
-	seed := uint64(len(s.After)) + uint64(crc32.ChecksumIEEE([]byte(os.Getenv(seedVariable))))
-	random := rand.New(rand.NewPCG(uint64(len(all)), seed))
-	random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-	return all[:s.Sample]
 }

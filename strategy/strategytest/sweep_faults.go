@@ -1,14 +1,10 @@
 package strategytest
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"net/url"
-	"strings"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,7 +12,7 @@ import (
 	"github.com/inplace/inplace/strategy"
 )
 
-// A faultKind is one way for a call to fail.
+// A faultKind is one way for a call to go wrong.
 type faultKind string
 
 const (
@@ -25,17 +21,37 @@ const (
 	replyLost faultKind = "is applied but its reply is lost"
 	hangs     faultKind = "hangs to the timeout"
 	cancelled faultKind = "is applied as the update is cancelled"
+
+	slow          faultKind = "starts a slow operation"
+	slowCancelled faultKind = "starts a slow operation, during which the update is cancelled"
+	slowReplyLost faultKind = "starts a slow operation, but its reply is lost"
+
+	// meetsBusy is never planned. It befalls each write during a slow operation.
+	meetsBusy faultKind = "is refused as busy"
 )
 
-var faultKinds = []faultKind{refused, throttled, replyLost, hangs, cancelled}
+var (
+	// failureKinds make one call fail, be it a read or a write.
+	failureKinds = []faultKind{refused, throttled, replyLost, hangs, cancelled}
+	// slowKinds make a write keep the cloud busy.
+	slowKinds = []faultKind{slow, slowCancelled, slowReplyLost}
+)
 
-// throttleTime is how long a throttled call stays throttled.
-const throttleTime = time.Second
+func (k faultKind) isSlow() bool  { return slices.Contains(slowKinds, k) }
+func (k faultKind) cancels() bool { return k == cancelled || k == slowCancelled }
+
+const (
+	// throttleTime is how long a throttled call stays throttled.
+	throttleTime = time.Second
+	// slowTime is how long a slow operation keeps the cloud busy.
+	slowTime = 45 * time.Second
+)
 
 var (
 	errRefused   = errors.New("injected fault: refused")
 	errThrottled = errors.New("injected fault: throttled")
 	errReplyLost = errors.New("injected fault: connection lost")
+	errBusy      = errors.New("injected fault: another operation is in progress")
 )
 
 type fault struct {
@@ -46,18 +62,27 @@ type fault struct {
 
 func (f fault) String() string { return fmt.Sprintf("call %d (%s) %s", f.call+1, f.name, f.kind) }
 
+// A loggedCall is one call that went through the Faults.
+type loggedCall struct {
+	name    string
+	isWrite bool
+	metBusy bool // it was refused because of a slow operation
+}
+
 // Faults is how a [Sweep] gets between a provider and its fake cloud. Send every
 // call through Call or Transport, and let the fake tell the time by Now.
 type Faults struct {
-	clock clock.Virtual
+	clock   clock.Virtual
+	isWrite func(name string) bool
+	cancel  context.CancelFunc // the user's Ctrl-C
 
-	mu        sync.Mutex
-	armed     bool
-	planned   []fault
-	calls     []string
-	throttled map[string]time.Time
-	cancel    context.CancelFunc
-	unbounded []string // calls that hung with no deadline
+	mu             sync.Mutex
+	logging        bool
+	planned        []fault
+	calls          []loggedCall
+	throttledUntil map[string]time.Time
+	busyUntil      time.Time
+	unbounded      []string // calls that hung with no deadline
 }
 
 // Now returns the sweep's virtual time. It passes only in [strategy.Wait] and
@@ -65,116 +90,108 @@ type Faults struct {
 func (f *Faults) Now() time.Time { return f.clock.Now() }
 
 // Call makes one call to an in-memory cloud, unless the sweep fails it. A
-// throttled call returns a [strategy.Transient] error.
+// throttled call returns a [strategy.Transient] error. The name tells the sweep
+// whether the call reads or writes: see [Sweep.Reads].
 func (f *Faults) Call(ctx context.Context, name string, call func() error) error {
+	return f.call(ctx, name, func() (bool, error) {
+		err := call()
+		return err == nil, err
+	})
+}
+
+// call is Call for a cloud that can refuse without an error, as HTTP does.
+func (f *Faults) call(ctx context.Context, name string, send func() (accepted bool, err error)) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	switch kind, cancel := f.next(name); kind {
+	kind := f.next(name)
+	switch kind {
 	case refused:
 		return errRefused
+	case meetsBusy:
+		return errBusy
 	case throttled:
 		return strategy.Transient(errThrottled, time.Minute)
-	case replyLost:
-		_ = call() // whatever it answered is lost
-		return errReplyLost
 	case hangs:
-		if err := f.clock.Sleep(ctx, 24*time.Hour); err != nil {
-			return err
-		}
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.unbounded = append(f.unbounded, name)
-		return errReplyLost
-	case cancelled:
-		err := call()
-		cancel()
-		if ended := context.Cause(ctx); ended != nil {
-			return ended
-		}
-		return err
+		return f.hang(ctx, name)
 	}
-	return call()
+
+	accepted, err := send()
+	if accepted && kind.isSlow() {
+		f.beginSlowOperation()
+	}
+	if kind.cancels() {
+		f.cancel()
+	}
+	switch {
+	case kind == replyLost, kind == slowReplyLost:
+		return errReplyLost
+	case kind == cancelled && ctx.Err() != nil:
+		return context.Cause(ctx)
+	}
+	return err
 }
 
-func (f *Faults) next(name string) (faultKind, context.CancelFunc) {
+// next logs a call and returns what befalls it, or "" if it goes well.
+func (f *Faults) next(name string) faultKind {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if !f.armed {
-		return "", nil
+	if !f.logging {
+		return ""
 	}
-	f.calls = append(f.calls, name)
+	index := len(f.calls)
+	isWrite := f.isWrite(name)
+	metBusy := isWrite && f.Now().Before(f.busyUntil)
+	f.calls = append(f.calls, loggedCall{name: name, isWrite: isWrite, metBusy: metBusy})
+	if metBusy {
+		return meetsBusy
+	}
 	for _, planned := range f.planned {
-		if planned.call != len(f.calls)-1 {
+		if planned.call != index {
 			continue
 		}
 		if planned.kind == throttled {
-			f.throttled[name] = f.Now().Add(throttleTime)
+			f.throttledUntil[name] = f.Now().Add(throttleTime)
 		}
-		return planned.kind, f.cancel
+		return planned.kind
 	}
-	if f.Now().Before(f.throttled[name]) {
-		return throttled, nil
+	if f.Now().Before(f.throttledUntil[name]) {
+		return throttled
 	}
-	return "", nil
+	return ""
 }
 
-func (f *Faults) arm(on bool) {
+func (f *Faults) hang(ctx context.Context, name string) error {
+	if err := f.clock.Sleep(ctx, 24*time.Hour); err != nil {
+		return err
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.armed = on
+	f.unbounded = append(f.unbounded, name)
+	return errReplyLost
 }
 
-// A Reply is an HTTP error as one cloud words it.
-type Reply struct {
-	Status int
-	Body   string
+func (f *Faults) beginSlowOperation() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.busyUntil = f.Now().Add(slowTime)
 }
 
-// Transport is Call for an SDK client's HTTP requests. A request that the sweep
-// refuses or throttles gets the given reply. Turn off the client's own pauses
-// between retries: they are in real time.
-func (f *Faults) Transport(next http.RoundTripper, refusal, throttle Reply) http.RoundTripper {
-	return &faultyTransport{f, next, refusal, throttle}
+// arm begins a new log of calls, and injects the given faults into them.
+func (f *Faults) arm(planned []fault) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.logging = true
+	f.planned = planned
+	f.calls = nil
+	f.throttledUntil = map[string]time.Time{}
 }
 
-type faultyTransport struct {
-	faults            *Faults
-	next              http.RoundTripper
-	refusal, throttle Reply
-}
-
-func (t *faultyTransport) RoundTrip(req *http.Request) (*http.Response, error) {
-	name := req.Method + " " + req.URL.Path
-	if req.Body != nil {
-		body, err := io.ReadAll(req.Body)
-		if err = errors.Join(err, req.Body.Close()); err != nil {
-			return nil, err
-		}
-		req = req.Clone(req.Context())
-		req.Body = io.NopCloser(bytes.NewReader(body))
-		if form, _ := url.ParseQuery(string(body)); form.Has("Action") { // a query API has one path for all calls
-			name = form.Get("Action")
-		}
-	}
-	var resp *http.Response
-	err := t.faults.Call(req.Context(), name, func() (err error) {
-		resp, err = t.next.RoundTrip(req)
-		return err
-	})
-	switch {
-	case err == nil:
-		return resp, nil
-	case errors.Is(err, errRefused):
-		return t.refusal.response(req), nil
-	case errors.Is(err, errThrottled):
-		return t.throttle.response(req), nil
-	case resp != nil:
-		err = errors.Join(err, resp.Body.Close())
-	}
-	return nil, err
-}
-
-func (r Reply) response(req *http.Request) *http.Response {
-	return &http.Response{StatusCode: r.Status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(r.Body)), Request: req}
+// disarm lets every later call through. It returns the calls since arm, and the
+// names of those that hung with no deadline.
+func (f *Faults) disarm() (calls []loggedCall, unbounded []string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.logging = false
+	return f.calls, f.unbounded
 }
