@@ -18,7 +18,7 @@ import (
 	"github.com/inplace/inplace/strategy/strategytest"
 )
 
-var sample = flag.Int("sample", 1, "how many single faults, and pairs, each sweep of TestSweep runs")
+var sample = flag.Int("sample", 1, "how many single faults, pairs and slow runs each sweep of TestSweep makes")
 
 // sweepCloud returns clouds whose operations take d.
 func sweepCloud(found strategy.Power, d time.Duration) func(*strategytest.Faults) strategytest.Cloud {
