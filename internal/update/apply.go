@@ -107,6 +107,7 @@ func (r *run) apply(ctx context.Context, plan *Plan) (Result, error) {
 	}
 	r.endDowntime()
 	r.result.Power = r.power
+	r.result.NoPower = r.spec.NoPower
 	r.result.Pending = r.pending()
 	r.result.Asked = cmp.Or(r.decision.Power.Wanted, plan.resume)
 	if applied := traceOf(ctx).Applied; applied != nil {

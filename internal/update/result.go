@@ -38,6 +38,8 @@ type Result struct {
 	Warnings []error
 	Pending  []string
 
+	// NoPower says that the machine has no power state, whatever Power holds.
+	NoPower bool
 	// Asked is the state that the config or a marker asked for, or "".
 	Asked decide.Power
 	// Kept names the steps that a failed update could not take back, although no

@@ -64,6 +64,9 @@ func (r *sweeper) run(faults []fault) outcome {
 		if o.err != nil || len(o.calls) == 0 {
 			o.breakf("the update must succeed, and make its calls through the Faults")
 		}
+		if usesPower := claimed.Power != "" && !claimed.NoPower; usesPower && cloud.Power == nil {
+			o.breakf("the update depends on the power state, but the Cloud has no Power: set it, or embed strategy.NoPower in the machine")
+		}
 		r.final = cmp.Or(strategy.Power(claimed.Asked), found)
 		if r.final == strategy.Changing || cloud.Power == nil {
 			r.final = power()

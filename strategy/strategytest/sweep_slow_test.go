@@ -25,6 +25,8 @@ func TestSweepFindsARecoveryThatGivesUpTooSoon(t *testing.T) {
 	p := dropletPlanner()
 	p.RecoveryTimeout = 10 * time.Second
 	sweep := dropletSweep(p)
+	sweep.After = "name = \"web\"\nsize = \"large\""
+	sweep.Sample = 100 // every single fault
 	c := &complaints{TB: t}
 	count := sweep.Run(c)
 	assert.Equal(t, 5*count.Calls, count.Singles, "no fault of another kind finds it")
