@@ -29,10 +29,7 @@ func (r *sweeper) checkPower(o *outcome, found, left strategy.Power) {
 func (r *sweeper) checkUndone(o *outcome, claimed update.Result) {
 	kept := claimed.Kept
 	for i, step := range claimed.Kept {
-		// Recovery cannot see a slow operation that the power state hides. It must
-		// try the undo, but it is not promised to outlast the refusals.
-		refusedAsBusy := o.metBusy() && undoFailed(claimed, step)
-		if slices.Contains(r.Irreversible, step) || refusedAsBusy {
+		if slices.Contains(r.Irreversible, step) || lostToBusyCloud(o, claimed, step) {
 			kept = claimed.Kept[i+1:]
 		}
 	}
@@ -41,8 +38,19 @@ func (r *sweeper) checkUndone(o *outcome, claimed update.Result) {
 	}
 }
 
-func undoFailed(claimed update.Result, step string) bool {
-	return slices.ContainsFunc(claimed.Events, func(e update.Event) bool { return e.Step == step && e.Outcome == update.NotUndone })
+// lostToBusyCloud reports whether a slow operation excuses a step that was not undone.
+// Recovery must have tried. It cannot tell a busy cloud from one that will always
+// refuse, so it may give up. After a Ctrl-C it may do so only to restore the power state.
+func lostToBusyCloud(o *outcome, claimed update.Result, step string) bool {
+	undoFailed := slices.ContainsFunc(claimed.Events, func(e update.Event) bool {
+		return e.Step == step && e.Outcome == update.NotUndone
+	})
+	if !undoFailed || !o.metBusy() {
+		return false
+	}
+	cutShort := o.faults[0].kind.cancels()
+	restoredPower := claimed.Events[len(claimed.Events)-1].Outcome == update.Done
+	return !cutShort || restoredPower
 }
 
 // checkState checks that the saved state is true, and leads on to the config.

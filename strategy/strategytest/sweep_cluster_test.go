@@ -169,3 +169,14 @@ func TestSweepWithNoPowerStateFindsAnUndoThatDoesNothing(t *testing.T) {
 	clusterSweep(p, clusterConfig("monday", "large", "2", "16")).Run(c)
 	assert.Contains(t, c.text, "size was to be left or put back as it was")
 }
+
+func TestSweepFindsAnUndoThatGivesUpAfterACtrlC(t *testing.T) {
+	t.Parallel()
+	p := clusterPlanner()
+	p.RecoveryTimeout = 20 * time.Second
+	sweep := clusterSweep(p, clusterConfig("monday", "large", "2", "16"))
+	sweep.Sample = 12 // every single slow operation
+	c := &complaints{TB: t}
+	sweep.Run(c)
+	assert.Regexp(t, `\(put size\) starts a slow operation, during which the update is cancelled\]:\s+- not undone: size`, c.text)
+}

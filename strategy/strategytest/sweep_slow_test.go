@@ -1,12 +1,14 @@
 package strategytest_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 
 	"github.com/inplace/inplace/internal/sweepsize"
+	"github.com/inplace/inplace/strategy/strategytest"
 )
 
 // Each kind of slow operation befalls the rename, the stop, the resize and the start.
@@ -32,4 +34,35 @@ func TestSweepFindsARecoveryThatGivesUpTooSoon(t *testing.T) {
 	assert.Equal(t, 5*count.Calls, count.Singles, "no fault of another kind finds it")
 	assert.Regexp(t, `\(resize\) starts a slow operation, during which the update is cancelled\]:\s+- the machine was found running and is left stopped`, c.text)
 	assert.Contains(t, c.text, "power running (refused as busy)")
+}
+
+// A logbook keeps what a sweep logs.
+type logbook struct {
+	testing.TB
+	text string
+}
+
+func (l *logbook) Logf(format string, args ...any) { l.text += fmt.Sprintf(format, args...) }
+
+func TestAnAuthorSaysWhichCallsWrite(t *testing.T) {
+	t.Parallel()
+	sweep := dropletSweep(dropletPlanner())
+	sweep.Sample = 2
+	sweep.Reads = []string{"*"}
+	log := &logbook{TB: t}
+	assert.Zero(t, sweep.Run(log).Slow)
+	assert.Contains(t, log.text, "no call looks like a write")
+
+	sweep.Writes = []string{"resize"}
+	assert.Equal(t, 2, sweep.Run(t).Slow)
+}
+
+func TestOnlyWhatHasNoPowerStateMayLeaveOutPower(t *testing.T) {
+	t.Parallel()
+	sweep := dropletSweep(dropletPlanner())
+	withPower := sweep.Cloud
+	sweep.Cloud = func(f *strategytest.Faults) strategytest.Cloud { return strategytest.Cloud{Meta: withPower(f).Meta} }
+	c := &complaints{TB: t}
+	sweep.Run(c)
+	assert.Contains(t, c.text, "the Cloud has no Power")
 }

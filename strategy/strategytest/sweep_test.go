@@ -53,6 +53,7 @@ func TestSweepOtherClouds(t *testing.T) {
 						Cloud: boxCloud(found), Irreversible: cloud.irreversible, Sample: sweepsize.Sample(10),
 					}.Run(t)
 					assert.GreaterOrEqual(t, count.Singles, 10)
+					assert.GreaterOrEqual(t, count.Slow, 3)
 				})
 			}
 		}
