@@ -74,9 +74,11 @@ func (r *sweeper) checkState(ctx context.Context, o *outcome, saved engine.State
 	warnedOfMarker := o.metBusy() && len(claimed.Warnings) > 0
 	workLeft := o.err != nil || warnedOfMarker
 
-	// Pairs far outnumber the states that they end in.
+	// Planning is most of a run's cost, and runs far outnumber the states that they
+	// end in.
 	end := fmt.Sprint(setValues(fresh.Value), power(), workLeft)
-	if len(o.faults) < 2 || !r.converged[end] {
+	singleFailure := len(o.faults) == 1 && !o.faults[0].kind.isSlow()
+	if singleFailure || !r.converged[end] {
 		r.converge(ctx, o, fresh, workLeft, power)
 		r.converged[end] = len(o.broken) == 0
 	}
