@@ -127,7 +127,11 @@ func (r *run) review(ctx context.Context) {
 	if j == nil {
 		return
 	}
-	if effect, known := r.settle(ctx, j, 1); known && effect != NoEffect {
+	effect, known := r.settle(ctx, j, 1)
+	// Steps may share a setting. The undo of one then looks like a part of another.
+	hasUndone := slices.ContainsFunc(r.result.Events, func(e Event) bool { return e.Outcome == Undone })
+	mayBeOurUndo := effect == PartEffect && hasUndone
+	if known && effect != NoEffect && !mayBeOurUndo {
 		r.record(j, effect)
 		r.doubted = nil
 	}

@@ -1,6 +1,7 @@
 package strategytest_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/inplace/inplace/internal/sweepsize"
+	"github.com/inplace/inplace/strategy"
 	"github.com/inplace/inplace/strategy/strategytest"
 )
 
@@ -65,4 +67,41 @@ func TestOnlyWhatHasNoPowerStateMayLeaveOutPower(t *testing.T) {
 	c := &complaints{TB: t}
 	sweep.Run(c)
 	assert.Contains(t, c.text, "the Cloud has no Power")
+}
+
+// A dropletSpec is what two steps both read and write.
+type dropletSpec struct{ name, size string }
+
+func specStep(step strategy.Step[*droplet], edit func(*dropletSpec, strategy.Changes)) strategy.Step[*droplet] {
+	return strategy.CustomSetting[*droplet, dropletSpec]{
+		Read: func(ctx context.Context, d *droplet, _ strategy.Changes) (dropletSpec, error) {
+			now, err := d.fetch(ctx)
+			return dropletSpec{now.name, now.size}, err
+		},
+		Want: func(_ context.Context, _ *droplet, cs strategy.Changes, spec dropletSpec) (dropletSpec, error) {
+			edit(&spec, cs)
+			return spec, nil
+		},
+		Write: func(ctx context.Context, d *droplet, _ strategy.Changes, _, to dropletSpec) error {
+			return d.act(ctx, "put spec", func() error { d.name, d.size = to.name, to.size; return nil })
+		},
+	}.Complete(step)
+}
+
+// The resize is refused as busy, and later the rename is undone. The spec is then
+// neither as the resize found it nor as it wanted it, although it did nothing.
+func TestAnUndoIsNotTakenForTheLateEffectOfARefusedStep(t *testing.T) {
+	t.Parallel()
+	p := dropletPlanner()
+	p.Steps = []strategy.Step[*droplet]{
+		specStep(strategy.Step[*droplet]{Name: "rename", For: []string{"name"}}, func(spec *dropletSpec, cs strategy.Changes) {
+			spec.name = strategy.As[string](cs.At("name").New)
+		}),
+		specStep(strategy.Step[*droplet]{Name: "resize", For: []string{"size"}}, func(spec *dropletSpec, cs strategy.Changes) {
+			spec.size = strategy.As[string](cs.At("size").New)
+		}),
+	}
+	sweep := dropletSweep(p)
+	sweep.Sample = sweepsize.Sample(2 * slowSinglesOfADroplet)
+	assert.Greater(t, sweep.Run(t).Slow, slowSinglesOfADroplet)
 }
