@@ -114,19 +114,20 @@ func (s Sweep) Run(t testing.TB) SweepCount {
 		return count
 	}
 
+	sample := sampler{takesAll: s.Sample <= 0, salt: len(s.After)}
 	var pairs, slowPairs [][]fault
 	addSlowPairs := func(o outcome) { slowPairs = append(slowPairs, withOneMore(o.faults, o.calls, slowKinds)...) }
 	singles := withOneMore(nil, faultless.calls, failureKinds)
-	count.Singles = try(s.sample(singles, s.Sample), func(o outcome) {
+	count.Singles = try(sample.draw(singles, s.Sample), func(o outcome) {
 		pairs = append(pairs, withOneMore(o.faults, o.calls, failureKinds)...)
 		addSlowPairs(o)
 	})
-	count.Pairs = try(s.sample(pairs, s.Sample), nil)
+	count.Pairs = try(sample.draw(pairs, s.Sample), nil)
 
 	// The slow runs share one sample, of which the singles get up to half.
 	slowSingles := withOneMore(nil, faultless.calls, slowKinds)
-	count.Slow = try(s.sample(slowSingles, s.Sample-s.Sample/2), addSlowPairs)
-	count.Slow += try(s.sample(slowPairs, s.Sample-count.Slow), nil)
+	count.Slow = try(sample.draw(slowSingles, s.Sample-s.Sample/2), addSlowPairs)
+	count.Slow += try(sample.draw(slowPairs, s.Sample-count.Slow), nil)
 
 	if reports > 0 {
 		return count

@@ -33,12 +33,18 @@ func withOneMore(earlier []fault, calls []loggedCall, kinds []faultKind) [][]fau
 	return runs
 }
 
-// sample returns size of the runs, or all of them if s takes no sample.
-func (s Sweep) sample(runs [][]fault, size int) [][]fault {
-	if s.Sample <= 0 || size >= len(runs) {
+// A sampler draws the runs that a sweep makes.
+type sampler struct {
+	takesAll bool
+	salt     int // so that sweeps with as many runs do not all draw the same ones
+}
+
+// draw returns size of the runs, unless the sampler takes all.
+func (s sampler) draw(runs [][]fault, size int) [][]fault {
+	if s.takesAll || size >= len(runs) {
 		return runs
 	}
-	seed := uint64(len(s.After)) + uint64(crc32.ChecksumIEEE([]byte(os.Getenv(seedVariable))))
+	seed := uint64(s.salt) + uint64(crc32.ChecksumIEEE([]byte(os.Getenv(seedVariable))))
 	random := rand.New(rand.NewPCG(uint64(len(runs)), seed))
 	random.Shuffle(len(runs), func(i, j int) { runs[i], runs[j] = runs[j], runs[i] })
 	return runs[:size]
