@@ -41,7 +41,7 @@ func hardwareSteps() []step {
 	return []step{
 		// No order of type and platform suits every pair of series, but every
 		// type takes Automatic.
-		hardwareStep(step{Name: releasePlatform, For: []string{"machine_type"}, When: apart(mayRelease)}, func(v *view, h *hardware) {
+		hardwareStep(step{Name: releasePlatform, For: []string{"machine_type", "min_cpu_platform"}, When: apart(mayRelease)}, func(v *view, h *hardware) {
 			if !isConfidential(v.now) && !minCPUPlatform.Equal(h.platform, v.platform(h.platform)) {
 				h.platform = ""
 			}
