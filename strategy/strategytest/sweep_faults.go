@@ -162,8 +162,17 @@ func (f *Faults) next(name string) faultKind {
 }
 
 func (f *Faults) hang(ctx context.Context, name string) error {
-	if err := f.clock.Sleep(ctx, 24*time.Hour); err != nil {
+	// The SDK sets its deadlines in real time, which never passes here.
+	deadline, hasDeadline := ctx.Deadline()
+	limit := 24 * time.Hour
+	if hasDeadline {
+		limit = time.Until(deadline).Round(time.Minute)
+	}
+	if err := f.clock.Sleep(ctx, limit); err != nil {
 		return err
+	}
+	if hasDeadline {
+		return context.DeadlineExceeded
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()

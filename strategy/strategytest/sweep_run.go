@@ -139,7 +139,7 @@ func (r *sweeper) apply(ctx context.Context, f *Faults, o *outcome) (engine.Stat
 
 	o.err = err
 	for _, name := range unbounded {
-		o.breakf("%s has no deadline", name)
+		o.breakf("%s has no deadline: pass it the context that its caller was given", name)
 	}
 	return res.State, claimed
 }

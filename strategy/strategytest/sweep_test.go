@@ -2,6 +2,7 @@ package strategytest_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -138,6 +139,25 @@ func TestSweepFindsBrokenPromises(t *testing.T) {
 			assert.Regexp(t, tt.want, c.text)
 		})
 	}
+}
+
+func TestSweepSeesTheDeadlineThatTheSDKSets(t *testing.T) {
+	t.Parallel()
+	r := boxResource()
+	timedOut := false
+	r.UpdateContext = func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+		b := meta.(*box)
+		err := b.write(ctx, "relabel", func() error {
+			b.values["label"] = d.Get("label").(string)
+			return nil
+		})
+		timedOut = timedOut || errors.Is(err, context.DeadlineExceeded)
+		return append(diag.FromErr(err), r.ReadContext(ctx, d, meta)...)
+	}
+	c := &complaints{TB: t}
+	strategytest.Sweep{Resource: r, Before: smallBox, After: boxConfig("s", 10, "b", ""), Cloud: boxCloud(strategy.Running)}.Run(c)
+	assert.True(t, timedOut)
+	assert.NotContains(t, c.text, "no deadline")
 }
 
 func TestSweepExcusesOnlyWhatAnIrreversibleStepHolds(t *testing.T) {
