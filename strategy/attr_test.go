@@ -155,3 +155,14 @@ func TestAStepIsTestedFromABeforeAndAnAfter(t *testing.T) {
 	_, err = step.Changes(strategy.Request{})
 	assert.ErrorContains(t, err, "object")
 }
+
+func TestANumberTooLargeForAFloat32IsAMistake(t *testing.T) {
+	type spec struct {
+		Ratio float64 `cty:"ratio"`
+	}
+	changes, err := strategy.Step[*vm]{For: []string{"ratio"}}.Changes(strategy.Between(spec{1}, spec{1e40}))
+	require.NoError(t, err)
+	assert.PanicsWithError(t, "ratio: the number is too large, too small or too precise for the type float32", func() {
+		strategy.Attr[float32]("ratio").New(changes)
+	})
+}

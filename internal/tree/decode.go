@@ -2,6 +2,7 @@ package tree
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -112,7 +113,9 @@ func (d *decoder) decode(v cty.Value, out reflect.Value) error {
 		return fmt.Errorf("a value of type %s cannot be read as %v", ty.FriendlyName(), out.Type())
 	}
 	fraction := ty == cty.Number && !out.CanFloat() && !v.AsBigFloat().IsInt()
-	if fraction || gocty.FromCtyValue(v, out.Addr().Interface()) != nil {
+	err := gocty.FromCtyValue(v, out.Addr().Interface())
+	overflows := out.CanFloat() && math.IsInf(out.Float(), 0)
+	if fraction || overflows || err != nil {
 		return fmt.Errorf("the number is too large, too small or too precise for the type %v", out.Kind())
 	}
 	return nil
