@@ -94,6 +94,10 @@ func TestACallThatIgnoresItsContextIsGivenUpOn(t *testing.T) {
 	}
 }
 
+// pastTheGrace outlasts the half second that a call gets after its context has ended,
+// when the recovery timeout is ten seconds.
+const pastTheGrace = 750 * time.Millisecond
+
 func TestACallThatEndsLateIsWaitedForAndUndone(t *testing.T) {
 	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())
@@ -101,7 +105,7 @@ func TestACallThatEndsLateIsWaitedForAndUndone(t *testing.T) {
 	m := &sharedVM{before: func(call string) {
 		if call == "resize to large" {
 			cancel()
-			time.Sleep(1500 * time.Millisecond) // past the grace of one second
+			time.Sleep(pastTheGrace)
 		}
 	}}
 	p := sharedPlanner()
@@ -109,6 +113,72 @@ func TestACallThatEndsLateIsWaitedForAndUndone(t *testing.T) {
 	_, err := updateTo(ctx, t, p, m, smallDroplet, largeDroplet)
 	assert.ErrorContains(t, err, "undone: resize")
 	assert.Equal(t, []string{"stopped", "resize to large", "resize to small", "running"}, m.history())
+}
+
+func TestAStartThatEndsLateCommitsTheSteps(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	m := &sharedVM{before: func(call string) {
+		if call == "running" && ctx.Err() == nil {
+			cancel()
+			time.Sleep(3 * pastTheGrace) // and past the lag of a read
+		}
+	}}
+	p := sharedPlanner()
+	p.RecoveryTimeout = 10 * time.Second
+	res, err := updateTo(ctx, t, p, m, smallDroplet, largeDroplet)
+	assert.ErrorContains(t, err, "kept: resize")
+	assert.Empty(t, res.Pending)
+	assert.Equal(t, []string{"stopped", "resize to large", "running"}, m.history())
+}
+
+func TestARejectionThatComesLateIsNotUndone(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	p := sharedPlanner()
+	p.RecoveryTimeout = 10 * time.Second
+	p.Steps[0].Do = func(context.Context, *sharedVM, strategy.Changes) error {
+		cancel()
+		time.Sleep(pastTheGrace)
+		return strategy.Rejected(errVMRefused)
+	}
+	m := new(sharedVM)
+	_, err := updateTo(ctx, t, p, m, smallDroplet, largeDroplet)
+	require.ErrorIs(t, err, errVMRefused)
+	assert.Equal(t, []string{"stopped", "running"}, m.history())
+}
+
+// A muteVM answers no read while it is stopped, and ignores the read's context.
+type muteVM struct {
+	sharedVM
+	testEnded <-chan struct{}
+}
+
+func (m *muteVM) Power(ctx context.Context) (strategy.Power, error) {
+	power, err := m.sharedVM.Power(ctx)
+	if power == strategy.Stopped {
+		<-m.testEnded
+	}
+	return power, err
+}
+
+func TestAReadThatNeverReturnsDoesNotKeepTheStartFromBeingTried(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	m := &muteVM{testEnded: t.Context().Done()}
+	m.before = func(string) { cancel() }
+	resize := func(context.Context, *muteVM, strategy.Changes) error { return nil }
+	p := strategy.Planner[*muteVM]{
+		Table:           sharedPlanner().Table,
+		Steps:           []strategy.Step[*muteVM]{{Name: "resize", For: []string{"size"}, Do: resize}},
+		RecoveryTimeout: 300 * time.Millisecond,
+	}
+	_, err := updateTo(ctx, t, p, m, smallDroplet, largeDroplet)
+	require.ErrorIs(t, err, context.Canceled)
+	assert.Contains(t, m.history(), "running")
 }
 
 func TestAStepThatEndsItsGoroutineFails(t *testing.T) {

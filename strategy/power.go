@@ -29,7 +29,8 @@ type Machine interface {
 	// Power reads the current state from the cloud.
 	Power(ctx context.Context) (Power, error)
 	// SetPower asks for a state and need not wait for it. It is asked only for
-	// Running, or for a state deeper than the current one.
+	// Running, or for a state deeper than the current one. If Power cannot report
+	// Changing, it should wait, with [Await].
 	SetPower(ctx context.Context, to Power) error
 }
 

@@ -105,7 +105,7 @@ func (s edits[T, V]) send(ctx context.Context, m T, cs Changes, from, to V) erro
 }
 
 func (s edits[T, V]) settle(ctx context.Context, m T, cs Changes) (Effect, error) {
-	e := editIn[V](cs)
+	e := *editIn[V](cs) // a read that is given up on may return while the undo runs
 	if !e.written {
 		return NoEffect, nil
 	}

@@ -20,8 +20,11 @@ type rejectedError struct{ error }
 
 func (e *rejectedError) Unwrap() error { return e.error }
 
-// IsRejected reports whether err says that a call had no effect.
-func IsRejected(err error) bool { return errors.As(err, new(*rejectedError)) }
+// IsRejected reports whether err says that a call had no effect. That the cloud
+// rejected a poll says nothing of the operation.
+func IsRejected(err error) bool {
+	return errors.As(err, new(*rejectedError)) && unfinishedIn(err) == nil
+}
 
 // An unfinishedError ends a wait for work that goes on: an operation in the cloud, or
 // a call that ignores its context.
@@ -29,7 +32,7 @@ type unfinishedError struct {
 	error
 	// wait waits some more. It reports whether the work has ended, and with what
 	// error the call that began it should then be taken to have returned.
-	wait func(context.Context) (ended bool, result error)
+	wait func(context.Context, caller) (ended bool, result error)
 	// operation is nil for a call.
 	operation *operation
 }
@@ -53,7 +56,7 @@ type caller struct {
 }
 
 func newCaller(recoveryTimeout time.Duration) caller {
-	return caller{grace: min(max(recoveryTimeout/10, 100*time.Millisecond), 5*time.Second)}
+	return caller{grace: min(recoveryTimeout/20, 5*time.Second)}
 }
 
 // call runs f, and again while it fails transiently.
@@ -102,7 +105,7 @@ func fetchOnce[V any](ctx context.Context, c caller, f func(context.Context) (V,
 	}
 	var none V
 	cause := context.Cause(ctx)
-	return none, &unfinishedError{error: cause, wait: func(ctx context.Context) (bool, error) {
+	return none, &unfinishedError{error: cause, wait: func(ctx context.Context, _ caller) (bool, error) {
 		if returns(ctx) {
 			return true, err
 		}

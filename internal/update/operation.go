@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/inplace/inplace/internal/clock"
-	"github.com/inplace/inplace/internal/guard"
 )
 
 // mostUnreadable is how many polls of an operation may fail in a row. The operation
@@ -26,21 +25,24 @@ type operation struct {
 // Await is strategy.Await.
 func Await(ctx context.Context, check func(context.Context) (bool, error)) error {
 	op := &operation{check: check, began: clock.From(ctx).Now()}
-	err := Wait(ctx, op.poll)
+	err := Wait(ctx, func(ctx context.Context) (bool, error) {
+		ended, err := check(ctx)
+		return op.note(ctx, ended, err)
+	})
 	if op.ended {
 		return err
 	}
 	// The step may have had more to do, so its error stands however the operation ends.
-	wait := func(ctx context.Context) (bool, error) { return op.outlast(ctx), err }
+	wait := func(ctx context.Context, c caller) (bool, error) { return op.outlast(ctx, c), err }
 	return &unfinishedError{error: err, wait: wait, operation: op}
 }
 
-// poll is the check of a [Wait] for the operation.
-func (op *operation) poll(ctx context.Context) (_ bool, err error) {
-	op.ended, err = op.check(ctx)
+// note records the answer to one poll, and returns what a [Wait] should make of it.
+func (op *operation) note(ctx context.Context, ended bool, err error) (bool, error) {
+	op.ended = ended
 	switch {
-	case op.ended, ctx.Err() != nil, errors.As(err, new(*transientError)):
-		return op.ended, err
+	case ended, ctx.Err() != nil, errors.As(err, new(*transientError)):
+		return ended, err
 	case err == nil:
 		op.ranFor = clock.From(ctx).Now().Sub(op.began)
 		op.unreadable = 0
@@ -54,15 +56,13 @@ func (op *operation) poll(ctx context.Context) (_ bool, err error) {
 
 // outlast waits for the operation in recovery, and reports false if ctx ends first.
 // One that cannot be read counts as ended: the cloud will refuse what comes too soon.
-func (op *operation) outlast(ctx context.Context) bool {
+func (op *operation) outlast(ctx context.Context, c caller) bool {
 	op.unreadable = 0
-	err := Wait(ctx, func(ctx context.Context) (ended bool, err error) {
+	err := Wait(ctx, func(ctx context.Context) (bool, error) {
 		ctx, cancel := clock.From(ctx).WithTimeout(ctx, callTimeout) // so that one poll cannot take all the time
 		defer cancel()
-		err = guard.Call(func() (err error) {
-			ended, err = op.poll(ctx)
-			return err
-		})
+		ended, err := fetchOnce(ctx, c, op.check)
+		ended, err = op.note(ctx, ended, err)
 		if ended || ctx.Err() != nil {
 			return ended, nil
 		}

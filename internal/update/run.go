@@ -50,8 +50,16 @@ type run struct {
 	unfinished map[*job]*unfinishedError // what a job has left running
 }
 
-// powerRequest stands for a call of SetPower, in run.unfinished.
-var powerRequest = new(job)
+// These stand for calls of SetPower, in run.unfinished.
+var stopRequest, startRequest = new(job), new(job)
+
+// requestFor returns the one that stands for a request for that state.
+func requestFor(to decide.Power) *job {
+	if to == decide.Running {
+		return startRequest
+	}
+	return stopRequest
+}
 
 func (p *Planner) newRun(ctx context.Context, machine Machine, decision *decide.Decision) *run {
 	return &run{

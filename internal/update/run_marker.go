@@ -2,6 +2,7 @@ package update
 
 import (
 	"context"
+	"strings"
 
 	"github.com/inplace/inplace/internal/clock"
 	"github.com/inplace/inplace/internal/decide"
@@ -52,7 +53,7 @@ func (r *run) unmark(ctx context.Context) {
 	unmarking := newBudget(ctx, attempts*callTimeout)
 	err := unmarking.insist(ctx, attempts, func(ctx context.Context) error {
 		if r.markFailed {
-			if value, err := fetch(ctx, r.caller, r.machine.Marker.ReadMarker); err == nil && value == "" {
+			if value, err := fetch(ctx, r.caller, r.machine.Marker.ReadMarker); err == nil && strings.TrimSpace(value) == "" {
 				return nil
 			}
 		}

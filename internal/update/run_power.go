@@ -62,16 +62,45 @@ func (r *run) request(ctx context.Context, to decide.Power) error {
 		defer cancel()
 		return r.machine.SetPower(ctx, to)
 	})
-	if work := unfinishedIn(err); work != nil && to != decide.Running {
-		r.unfinished[powerRequest] = work
+	if work := unfinishedIn(err); work != nil {
+		r.unfinished[requestFor(to)] = work
 	}
-	// A stop that seems to have failed may have lost only its reply, and to miss
-	// that leaves the machine down. To wait as long for a start costs downtime.
-	r.lag = longLag
-	if err != nil && to == decide.Running {
-		r.lag = min(shortLag, r.spec.RecoveryTimeout/20)
-	}
+	r.lag = r.lagAfter(to, err)
 	return err
+}
+
+// lagAfter returns for how long reads may not show a request that returned err.
+func (r *run) lagAfter(to decide.Power, err error) time.Duration {
+	switch {
+	case to != decide.Running:
+		return longLag // it may have lost only its reply, and to miss that leaves the machine down
+	case err != nil:
+		return r.briefLag() // to wait as long for a start costs downtime
+	case r.recovering:
+		return min(longLag, r.spec.RecoveryTimeout/4) // leave time to ask again
+	}
+	return longLag
+}
+
+// briefLag is shortLag, or less if recovery has little time.
+func (r *run) briefLag() time.Duration { return min(shortLag, r.spec.RecoveryTimeout/20) }
+
+// finishRequest waits for the last call of SetPower, if that was left running.
+func (r *run) finishRequest(ctx context.Context) {
+	request := requestFor(r.requested)
+	if r.unfinished[request] == nil {
+		return
+	}
+	if ended, result := r.finish(ctx, request); ended {
+		r.lag = r.lagAfter(r.requested, result)
+	}
+}
+
+// powerMayYetChange reports whether a call of SetPower that never returned could still
+// take the machine out of the state that it is in.
+func (r *run) powerMayYetChange() bool {
+	mayStart := r.unfinished[startRequest] != nil && r.power != decide.Running
+	return mayStart || r.unfinished[stopRequest] != nil
 }
 
 // awaitPower waits for the machine to be in the state expected, or to stay in
@@ -100,8 +129,8 @@ func (r *run) awaitPower(ctx context.Context, expected decide.Power, lag time.Du
 			}
 			r.endDowntime()
 		}
-		if power == r.requested && power != decide.Running {
-			delete(r.unfinished, powerRequest)
+		if power == r.requested {
+			delete(r.unfinished, requestFor(power))
 		}
 		r.power = power
 		r.requested = ""
@@ -110,7 +139,11 @@ func (r *run) awaitPower(ctx context.Context, expected decide.Power, lag time.Du
 }
 
 func (r *run) readPower(ctx context.Context) (decide.Power, error) {
-	ctx, cancel := r.clock.WithTimeout(ctx, callTimeout)
+	limit := callTimeout
+	if r.recovering || r.undoing != nil { // the time for recovery is running
+		limit = min(limit, r.spec.RecoveryTimeout/4)
+	}
+	ctx, cancel := r.clock.WithTimeout(ctx, limit)
 	defer cancel()
 	return fetchOnce(ctx, r.caller, r.machine.Power)
 }
@@ -119,12 +152,25 @@ func (r *run) readPower(ctx context.Context) (decide.Power, error) {
 // for a request that is still under way, or for a start that a step has set off.
 func (r *run) findPower(ctx context.Context, b *budget, times int) error {
 	r.power = ""
-	return b.insist(ctx, times, func(ctx context.Context) error {
+	return b.part().insist(ctx, times, func(ctx context.Context) error {
 		if r.requested == "" {
-			return r.awaitPower(ctx, decide.Running, min(shortLag, r.spec.RecoveryTimeout/20))
+			return r.awaitPower(ctx, decide.Running, r.briefLag())
 		}
 		return r.awaitPower(ctx, r.requested, r.lag)
 	})
+}
+
+// awaitRestart reads the power state after a step that interrupts, and that returned
+// stepErr. After a success the wait is the update's own, and takes nothing from recovery.
+func (r *run) awaitRestart(ctx context.Context, stepErr error) error {
+	r.power = ""
+	if stepErr == nil && ctx.Err() == nil {
+		r.undoing = nil
+		if r.awaitPower(ctx, decide.Running, r.briefLag()) == nil {
+			return nil
+		}
+	}
+	return r.findPower(ctx, r.undoBudget(ctx), attempts)
 }
 
 // awaitSteady waits while the machine is changing, as it may be with what a failed
@@ -146,14 +192,17 @@ func (r *run) endDowntime() {
 	}
 }
 
-// bring makes one try at a power state, in recovery.
-func (r *run) bring(ctx context.Context, to decide.Power, b *budget) error {
+// bring makes one try at a power state, in recovery. The request gets atLeast that long,
+// however little is left of b.
+func (r *run) bring(ctx context.Context, to decide.Power, b *budget, atLeast time.Duration) error {
 	var unread error
-	if r.power == "" {
+	startingAgain := to == decide.Running && r.requested == to // and the last try could not read it
+	if r.power == "" && !startingAgain {
 		unread = r.findPower(ctx, b, 1)
 	}
 	// If the state cannot be read, ask all the same.
-	if err := b.try(ctx, func(ctx context.Context) error { return r.move(ctx, to) }); err != nil {
+	move := func(ctx context.Context) error { return r.move(ctx, to) }
+	if err := b.tryFor(ctx, max(b.share(), atLeast), move); err != nil {
 		return errors.Join(err, unread)
 	}
 	return nil

@@ -30,7 +30,7 @@ func (r *run) reportSteps(failure *Failure) {
 			failure.recovery = append(failure.recovery, err)
 		}
 	}
-	if r.unfinished[powerRequest] != nil {
+	if r.powerMayYetChange() {
 		failure.standing = append(failure.standing, "the outcome of the request to change the power state is unknown: it never returned")
 	}
 	if r.tooSlow && r.slow != nil {
@@ -68,9 +68,6 @@ func (r *run) reportSteps(failure *Failure) {
 // reportPower says whether recovery has brought the machine to the state that it
 // should be in. If not, unrestored is why.
 func (r *run) reportPower(failure *Failure, to decide.Power, wasElsewhere bool, unrestored error) {
-	if r.spec.NoPower {
-		return
-	}
 	noun := r.table.Noun
 	if unrestored == nil {
 		standing := fmt.Sprintf("the %s is %s", noun, to)

@@ -20,18 +20,19 @@ func (r *run) changesOf(j *job) Changes {
 
 func (r *run) calls(j *job) Calls { return r.machine.Steps[j.index] }
 
-// callStep runs a step's Check, Do or Undo. It reports whether the cloud rejected
-// every attempt.
-func (r *run) callStep(ctx context.Context, f func(context.Context, Changes) error, j *job) (rejected bool, err error) {
+// callStep runs a step's Check, Do or Undo, and again while it fails transiently. It
+// reports whether an attempt before the last may have had an effect.
+func (r *run) callStep(ctx context.Context, f func(context.Context, Changes) error, j *job) (earlierActed bool, err error) {
 	changes := r.changesOf(j)
 	once := func(ctx context.Context) (struct{}, error) { return struct{}{}, f(ctx, changes) }
-	rejected = true
+	acted := false
 	err = Wait(ctx, func(ctx context.Context) (bool, error) {
+		earlierActed = acted
 		_, err := fetchOnce(ctx, r.caller, once)
-		rejected = rejected && IsRejected(err)
+		acted = acted || !IsRejected(err)
 		return true, err
 	})
-	return rejected, err
+	return earlierActed, err
 }
 
 // do runs a step, and records what effect it had.
@@ -39,19 +40,16 @@ func (r *run) do(ctx context.Context, j *job) error {
 	wasRunning := r.power == decide.Running
 	began := r.clock.Now()
 	effect := FullEffect
-	rejected, err := r.callStep(ctx, r.calls(j).Do, j)
+	earlierActed, err := r.callStep(ctx, r.calls(j).Do, j)
 	if err != nil {
-		effect, err = r.effectOfFailure(ctx, j, err, rejected)
+		effect, err = r.effectOfFailure(ctx, j, err, earlierActed)
 	}
 	if effect == FullEffect {
 		err = nil // at most the reply was lost
 	}
 	r.record(j, effect)
-	if effect == NoEffect && !rejected {
-		r.doubted = j
-	}
 	if j.interrupts {
-		err = errors.Join(err, r.findPower(ctx, r.undoBudget(ctx), attempts))
+		err = errors.Join(err, r.awaitRestart(ctx, err))
 		if wasRunning {
 			r.result.Downtime += r.clock.Now().Sub(began)
 		}
@@ -73,7 +71,7 @@ func (r *run) record(j *job, effect Effect) {
 
 // effectOfFailure works out how much of a step the cloud has after its Do returned
 // err. It also returns the step's error, which a call that ends late decides.
-func (r *run) effectOfFailure(ctx context.Context, j *job, err error, rejected bool) (Effect, error) {
+func (r *run) effectOfFailure(ctx context.Context, j *job, err error, earlierActed bool) (Effect, error) {
 	if work := unfinishedIn(err); work != nil {
 		r.unfinished[j] = work
 		ended, result := r.finish(ctx, j)
@@ -90,10 +88,14 @@ func (r *run) effectOfFailure(ctx context.Context, j *job, err error, rejected b
 			err = result
 		}
 	}
+	rejected := IsRejected(err) && !earlierActed
 	if !rejected {
 		r.awaitSteady(ctx)
 	}
 	if effect, known := r.settle(ctx, j, attempts); known {
+		if effect == NoEffect && !rejected {
+			r.doubted = j
+		}
 		return effect, err
 	}
 	if rejected {
@@ -109,16 +111,8 @@ func (r *run) finish(ctx context.Context, j *job) (ended bool, result error) {
 		r.unfinished[j] = work
 		ended = false
 		_ = r.undoBudget(ctx).try(ctx, func(ctx context.Context) error {
-			type end struct {
-				ended  bool
-				result error
-			}
-			got, err := fetchOnce(ctx, r.caller, func(ctx context.Context) (end, error) {
-				ended, result := work.wait(ctx)
-				return end{ended, result}, nil
-			})
-			ended, result = got.ended, got.result
-			return err
+			ended, result = work.wait(ctx, r.caller)
+			return nil
 		})
 		if !ended {
 			return false, nil
@@ -134,7 +128,7 @@ func (r *run) settle(ctx context.Context, j *job, times int) (effect Effect, kno
 	if settle == nil {
 		return PartEffect, false
 	}
-	err := r.undoBudget(ctx).insist(ctx, times, func(ctx context.Context) (err error) {
+	err := r.undoBudget(ctx).part().insist(ctx, times, func(ctx context.Context) (err error) {
 		effect, err = fetch(ctx, r.caller, func(ctx context.Context) (Effect, error) { return settle(ctx, changes) })
 		return err
 	})

@@ -63,7 +63,9 @@ func (r *run) undoAndReport(ctx context.Context, j *job, times int) bool {
 		delete(r.stuck, j)
 		return true
 	}
-	r.effects[j] = PartEffect
+	if r.undoBegun[j] {
+		r.effects[j] = PartEffect
+	}
 	if r.stuck[j] == nil {
 		r.stuck[j] = err
 	}
@@ -74,7 +76,7 @@ func (r *run) undoStep(ctx context.Context, j *job, times int) error {
 	undoing := r.undoBudget(ctx)
 	if to := r.powerFor(j); to != "" && to != r.power {
 		err := r.track(ctx, powerJob(r.power, to).name, Done, Failed, func() error {
-			return undoing.insist(ctx, times, func(ctx context.Context) error { return r.bring(ctx, to, undoing) })
+			return undoing.insist(ctx, times, func(ctx context.Context) error { return r.bring(ctx, to, undoing, 0) })
 		})
 		if err != nil {
 			return err

@@ -35,6 +35,14 @@ func WithPace(ctx context.Context, pace Pace) context.Context {
 	return context.WithValue(ctx, paceKey{}, pace)
 }
 
+type longestPauseKey struct{}
+
+// withLongestPause returns a context in which [Wait] never pauses for longer than d,
+// whatever the pace or the backoff.
+func withLongestPause(ctx context.Context, d time.Duration) context.Context {
+	return context.WithValue(ctx, longestPauseKey{}, d)
+}
+
 // A poller spaces out the polls of one wait.
 type poller struct {
 	clock       clock.Clock
@@ -108,6 +116,9 @@ func Wait(ctx context.Context, check func(context.Context) (bool, error)) error 
 			}
 			pause = backoff/2 + rand.N(backoff/2)
 			backoff = min(2*backoff, longestBackoff)
+		}
+		if longest, ok := ctx.Value(longestPauseKey{}).(time.Duration); ok {
+			pause = min(pause, longest)
 		}
 		if ended := timer.Sleep(ctx, pause); ended != nil {
 			if err != nil {
