@@ -81,6 +81,19 @@ func foreignResources() []foreignResource {
 			before: live + `x { v = "a" }`, after: live + `x { v = "b" }`, says: "would have to be replaced",
 		},
 		{
+			why: "a flagged set gains a block that state cannot keep",
+			fields: tableFields{"x": tableFlagged(tableBlocks(schema.TypeSet, tableFields{
+				"y": tableBlocks(schema.TypeList, tableFields{"v": tableString(), "s": tableComputed(tableStrings(schema.TypeSet))}),
+			}))},
+			before: `x { y { s = ["b"] }; y { v = "" } }`, after: `x { y { s = ["b"] }; y { v = "" } }; x {}`, want: engine.Replace, says: "will be replaced",
+		},
+		{
+			why:    "two blocks differ only in one that state cannot keep",
+			fields: tableFields{"x": tableBlocks(schema.TypeSet, tableFields{"on": tableAttr(schema.TypeBool), "y": tableBlocks(schema.TypeSet, onlyAMap)})},
+			rules:  []strategy.Rule{strategy.On("x").Replace("it is fixed")},
+			before: `x { on = true }; x { on = true; y {} }`, after: `note = "b"; x { on = true }; x { on = true; y {} }`, want: engine.Update,
+		},
+		{
 			why: "a recomputed block has a flagged child", fields: tableFields{"x": tableComputed(tableBlocks(schema.TypeList, flaggedChild))},
 			hook: customdiff.ComputedIf("x", whenNoteChanges), before: `note = "a"`, after: `note = "b"`, want: engine.Update,
 		},

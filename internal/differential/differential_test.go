@@ -88,7 +88,10 @@ func (r rig) planPlain(ctx context.Context, t *trial) (planned bool) {
 	return err == nil
 }
 
-// explore plans random changes on every host, and shrinks the first that fails. Each
+// mostFailures is how many failures end the search on one host.
+const mostFailures = 5
+
+// explore plans random changes on every host, and shrinks those that fail. Each
 // of the outcomes named must come up.
 func explore(t *testing.T, tableFor func([]attribute) strategy.Table, judge verdict, outcomes ...string) {
 	cases, err := strconv.Atoi(cmp.Or(os.Getenv("INPLACE_CASES"), "400"))
@@ -105,7 +108,8 @@ func explore(t *testing.T, tableFor func([]attribute) strategy.Table, judge verd
 			}
 			fails := func(c change) bool { err := tryAlone(c); return err != nil && !errors.Is(err, errSkipped) }
 			seen := map[string]int{}
-			for seed, done := uint64(0), 0; done < cases; seed++ {
+			failures := 0
+			for seed, done := uint64(0), 0; done < cases && failures < mostFailures; seed++ {
 				g := generator{rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(os.Getenv("INPLACE_CASES_SEED"))))))}
 				attributes := g.attributes(0, false)
 				r, rigErr := newRig(h, attributes, tableFor(attributes))
@@ -121,7 +125,9 @@ func explore(t *testing.T, tableFor func([]attribute) strategy.Table, judge verd
 					}
 					if err != nil {
 						c = shrink(c, fails)
-						t.Fatalf("seed %d: %v\n%v", seed, tryAlone(c), c)
+						t.Errorf("seed %d: %v\n%v", seed, tryAlone(c), c)
+						failures++
+						break
 					}
 					seen[outcome]++
 					done++

@@ -40,6 +40,9 @@ func (o oracle) same(a attribute, old cty.Value, config value) bool {
 	missing := func(item value) bool {
 		return !slices.ContainsFunc(olds, func(old cty.Value) bool { return sameItem(old, item) })
 	}
+	if o.framework && len(olds) > len(config.items) {
+		return false // one block of the config cannot stand for two
+	}
 	return !slices.ContainsFunc(olds, unwanted) && !slices.ContainsFunc(config.items, missing)
 }
 

@@ -33,7 +33,7 @@ func (d *Diff) compare() bool {
 		for _, n := range fields {
 			d.noteIfDiffers(d.Field(n))
 		}
-		return d.phantom || d.cameOrWent() || len(d.changes) > 0
+		return d.phantom || !d.New.IsKnown() || d.cameOrWent() || len(d.changes) > 0
 	}
 	for _, element := range d.Elements() {
 		d.noteIfDiffers(element)

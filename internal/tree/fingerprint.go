@@ -68,16 +68,41 @@ func (n *Node) fingerprintMeaning(v cty.Value) uint64 {
 	return 0
 }
 
-// withoutTwins keeps one of the values of n that differ only in null and zero.
+// withoutTwins keeps one of the values of n that differ only in null and zero, or in
+// blank blocks.
 func (n *Node) withoutTwins(values []cty.Value) []cty.Value {
 	seen := map[uint64][]cty.Value{}
 	return slices.DeleteFunc(values, func(v cty.Value) bool {
 		sum := n.fingerprint(v, sameSpelling)
-		isTwin := func(other cty.Value) bool { return v.IsWhollyKnown() && SameButForZero(v, other) }
+		isTwin := func(other cty.Value) bool {
+			return v.IsWhollyKnown() && SameButForZero(n.withoutBlanks(v), n.withoutBlanks(other))
+		}
 		if slices.ContainsFunc(seen[sum], isTwin) {
 			return true
 		}
 		seen[sum] = append(seen[sum], v)
 		return false
 	})
+}
+
+// withoutBlanks returns v, a value of n, less the blank blocks of its sets.
+func (n *Node) withoutBlanks(v cty.Value) cty.Value {
+	holdsSetOfBlocks := n.Has(func(part *Node) bool { return part.IsSet() && part.HoldsBlocks() })
+	if !Present(v) || !holdsSetOfBlocks || n.Kind == Map {
+		return v
+	}
+	if n.Kind == Object {
+		fields := v.AsValueMap()
+		for _, field := range n.Fields {
+			fields[field.Name] = field.withoutBlanks(field.In(v))
+		}
+		return cty.ObjectVal(fields)
+	}
+	var elements []cty.Value
+	for _, element := range Values(v) {
+		if !n.IsSet() || !n.Elem.blank(element) {
+			elements = append(elements, n.Elem.withoutBlanks(element))
+		}
+	}
+	return n.Collect(elements)
 }

@@ -68,15 +68,11 @@ func (d *Diff) stored(v cty.Value) []cty.Value {
 	return elements
 }
 
-// HasBlankBlock reports whether a set at or below d is planned with a block that its
-// pairing leaves out, because state may not keep it.
+// HasBlankBlock reports whether a set at or below d is planned or configured with a
+// block that its pairing leaves out, because state may not keep it.
 func (d *Diff) HasBlankBlock() bool {
-	n := d.Node
-	if n.IsSet() && n.HoldsBlocks() && slices.ContainsFunc(Values(d.New), n.Elem.blank) {
-		return d.comparison.host.DropsBlankBlocks
-	}
-	inField := func(field *Node) bool { return d.Field(field).HasBlankBlock() }
-	return slices.ContainsFunc(n.Fields, inField) || (n.HoldsBlocks() && slices.ContainsFunc(d.Elements(), (*Diff).HasBlankBlock))
+	has := func(v cty.Value) bool { return !d.Node.withoutBlanks(v).RawEquals(v) }
+	return d.comparison.host.DropsBlankBlocks && (has(d.New) || has(d.Config()))
 }
 
 // pairsByIdentity reports whether position says nothing about the elements. The

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/listplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/objectplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -83,6 +84,14 @@ func foreignResources() []foreignResource {
 			why:    "an added single block leaves out a computed flag",
 			blocks: map[string]schema.Block{"boot": schema.SingleNestedBlock{Attributes: attributes{"zone": text(true, always)}}},
 			after:  `boot {}`, want: engine.Replace, says: "boot.zone",
+		},
+		{
+			why: "a flagged block of computed fields becomes unknown",
+			blocks: map[string]schema.Block{"boot": schema.SingleNestedBlock{
+				Attributes:    attributes{"zone": schema.StringAttribute{Computed: true}},
+				PlanModifiers: []planmodifier.Object{objectplanmodifier.RequiresReplace()},
+			}},
+			after: `boot = unknown`, want: engine.Replace, says: "will be replaced",
 		},
 		{why: "a condition that claims to be a flag lets growth pass", attributes: gb, before: `gb = 10`, after: `gb = 20`, want: engine.Update},
 		{why: "and takes a Live rule", attributes: gb, rules: []strategy.Rule{strategy.On("gb").Live()}, before: `gb = 20`, after: `gb = 10`, want: engine.Replace, says: "gb: the provider requires it"},
