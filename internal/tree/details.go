@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"maps"
 	"slices"
 )
@@ -10,7 +12,7 @@ import (
 // as exact as the cloud is no change.
 //
 // The keys are a node's path, and then the spelling in state. Several elements may
-// share that.
+// share that. A sensitive string is held only as its digest.
 type Details map[string]map[string][]string
 
 // note records the reply for each string at or below d that has a one-way relation.
@@ -31,8 +33,17 @@ func (details Details) note(d *Diff) {
 	if details[n.Path] == nil {
 		details[n.Path] = map[string][]string{}
 	}
-	kept := Text(d.restated())
-	details[n.Path][kept] = append(details[n.Path][kept], Text(d.Old))
+	kept := n.noted(Text(d.restated()))
+	details[n.Path][kept] = append(details[n.Path][kept], n.noted(Text(d.Old)))
+}
+
+// noted returns a string of n as details hold it.
+func (n *Node) noted(text string) string {
+	if !n.Sensitive {
+		return text
+	}
+	digest := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(digest[:])
 }
 
 // isOneWay reports whether n has a Same whose comparer is no equivalence.
@@ -64,8 +75,11 @@ func (details Details) Satisfy(d *Diff) bool {
 		return false
 	}
 	old, new := Text(d.Old), Text(d.New)
-	replies := details[n.Path][old]
+	replies := details[n.Path][n.noted(old)]
 	return len(replies) > 0 && !slices.ContainsFunc(replies, func(reply string) bool {
+		if n.Sensitive { // a digest tells only whether the new string is the reply itself
+			return reply != n.noted(new) || !n.Same.EqualBeside(new, old, d.siblingText)
+		}
 		return !n.Same.EqualBeside(reply, new, d.siblingText) || !n.Same.EqualBeside(reply, old, d.siblingText)
 	})
 }
