@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/stretchr/testify/require"
 
@@ -14,6 +15,27 @@ import (
 	"github.com/inplace/inplace/internal/tree"
 	"github.com/inplace/inplace/strategy"
 )
+
+// withBlocks returns a resource with a list of blocks named nic and a set named rule.
+func withBlocks(fields attributes) func() resource.Resource {
+	object := schema.NestedBlockObject{Attributes: fields}
+	s := schema.Schema{
+		Attributes: attributes{"id": kept, "size": optional},
+		Blocks:     map[string]schema.Block{"nic": schema.ListNestedBlock{NestedObject: object}, "rule": schema.SetNestedBlock{NestedObject: object}},
+	}
+	return func() resource.Resource { return &server{schema: s} }
+}
+
+func TestAConfigAsExactAsTheCloudIsNoChangeInABlockThatMoves(t *testing.T) {
+	const link = "projects/p/networks/n"
+	r := withRules(t, withBlocks(attributes{"name": optional, "network": optional}), map[string]string{"n": link},
+		strategy.Key("nic", "name"), strategy.Same("nic.*.network", diffsuppress.Reference()), strategy.On("nic.*.network").Replace("it cannot move"))
+	for network, want := range map[string]engine.Action{link: engine.Update, "projects/q/networks/n": engine.Replace} {
+		plan, err := change(t, r, `nic { name = "a" }; nic { name = "b"; network = "n" }`, `nic { name = "b"; network = "`+network+`" }`)
+		require.NoError(t, err)
+		require.Equal(t, want, plan.Action, network)
+	}
+}
 
 func TestPrivateStateHoldsNoSensitiveReply(t *testing.T) {
 	const asked, reply = `{"user":"admin"}`, `{"user":"admin","token":"hunter2"}`

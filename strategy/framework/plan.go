@@ -51,6 +51,10 @@ func (w *wrapped) decide(ctx context.Context, req resource.ModifyPlanRequest, re
 	}
 	r.Meta = w.meta
 	r.HostRanFlags = true
+	// A planner decides again at the apply, without the details, and must find the same.
+	if w.strategy.Planner == nil {
+		r.Suppressed = loadDetails(ctx, resp.Private).Satisfy
+	}
 	r.Forced = slices.DeleteFunc(forces(seen, resp), func(force decide.Force) bool {
 		return len(force.Location) == 0 || !ctyedit.Differs(r.Old, r.New, force.Location)
 	})
@@ -90,8 +94,8 @@ func (b *binding) keepUnchanged(ctx context.Context, req resource.ModifyPlanRequ
 	}
 	planned, err := guard.Value(func() cty.Value {
 		values := r.Input
-		values.New = table.Compare(values).WithStable(madeUnknown(seen))
 		values.Suppressed = loadDetails(ctx, resp.Private).Satisfy
+		values.New = table.Compare(values).WithStable(madeUnknown(seen))
 		return respelling{b.layout, table, values}.plan(seen)
 	})
 	if err != nil {
