@@ -58,3 +58,36 @@ func (d *Diff) Respelled() []cty.Path {
 	}
 	return paths
 }
+
+// AsBefore returns the old value of a respelling, with each computed part unknown that
+// is so in planned, the new value as the host has it.
+func (d *Diff) AsBefore(planned cty.Value) cty.Value {
+	n := d.Node
+	switch {
+	case planned.IsWhollyKnown():
+		return d.Old
+	case n.ReadOnly, !planned.IsKnown(), !Present(d.Old), d.Differs():
+		return planned
+	case n.Kind == Object:
+		fields := d.Old.AsValueMap()
+		for _, field := range n.Fields {
+			fields[field.Name] = d.Field(field).AsBefore(field.In(planned))
+		}
+		return cty.ObjectVal(fields)
+	case n.Kind == Map:
+		entries := Entries(d.Old)
+		for _, entry := range d.Elements() {
+			if !entry.Old.IsNull() {
+				entries[entry.Key] = entry.AsBefore(entry.New)
+			}
+		}
+		return n.CollectMap(entries)
+	}
+	elements := Values(d.Old)
+	for _, element := range d.Elements() {
+		if !element.Old.IsNull() {
+			elements[element.oldIndex] = element.AsBefore(element.New)
+		}
+	}
+	return n.Collect(elements)
+}

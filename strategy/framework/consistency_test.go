@@ -26,6 +26,34 @@ func withBlocks(fields attributes) func() resource.Resource {
 	return func() resource.Resource { return &server{schema: s} }
 }
 
+// applyAs applies a plan whose unknown values turn out as config has them.
+func applyAs(t *testing.T, r *engine.Resource, plan engine.Plan, config string) engine.State {
+	t.Helper()
+	known, err := r.Config(lines(config))
+	require.NoError(t, err)
+	res, err := r.ApplyKnown(t.Context(), plan, known)
+	require.NoError(t, err, config)
+	return res.State
+}
+
+func TestRespelledBlocksWithComputedFieldsBesideAnUnknownValue(t *testing.T) {
+	fields := attributes{"name": optional, "serial": computed, "zone": schema.StringAttribute{Optional: true, Computed: true}}
+	r := withRules(t, withBlocks(fields), nil, strategy.Unordered("nic"), strategy.Same("rule.*.name", diffsuppress.CaseInsensitive()))
+	for from, to := range map[string]string{
+		`rule { name = "A" }; rule { name = "b" }`: `rule { name = "a" }; rule { name = "b" }`,
+		`nic { name = "a" }; nic { name = "b" }`:   `nic { name = "b" }; nic { name = "a" }`,
+	} {
+		plan, err := change(t, r, from+`; size = "small"`, to+`; size = unknown`)
+		require.NoError(t, err, to)
+		require.False(t, plan.Get("nic").IsWhollyKnown() && plan.Get("rule").IsWhollyKnown(), "an update may recompute the fields")
+		for _, size := range []string{"small", "big"} {
+			state := applyAs(t, r, plan, to+`; size = "`+size+`"`)
+			require.Equal(t, plan.Prior.Get("nic"), state.Get("nic"))
+			require.Equal(t, plan.Prior.Get("rule"), state.Get("rule"))
+		}
+	}
+}
+
 func TestAConfigAsExactAsTheCloudIsNoChangeInABlockThatMoves(t *testing.T) {
 	const link = "projects/p/networks/n"
 	r := withRules(t, withBlocks(attributes{"name": optional, "network": optional}), map[string]string{"n": link},

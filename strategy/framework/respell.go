@@ -1,6 +1,7 @@
 package framework
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,14 +38,20 @@ func (r respelling) plan(seen []observation) cty.Value {
 		// that a modifier wants so.
 		return takeFrom(r.New, r.Old, meant)
 	}
+	kept := map[*tree.Diff]cty.Value{}
 	var atoms []cty.Path
 	for _, path := range paths {
 		atom := r.layout.atom(path)
-		if r.canKeep(whole.AtLocation(atom).Node, atom, respelled) {
+		at := whole.AtLocation(atom)
+		if _, tried := kept[at]; tried {
+			continue
+		}
+		kept[at] = at.AsBefore(ctyedit.Get(r.New, atom))
+		if r.canKeep(at.Node, atom, kept[at], respelled) {
 			atoms = append(atoms, atom)
 		}
 	}
-	return takeFrom(r.Old, r.New, atoms)
+	return ctyedit.At(r.New, atoms, func(atom cty.Path, _ cty.Value) cty.Value { return kept[whole.AtLocation(atom)] })
 }
 
 // takeFrom returns v with the value that source has at each of paths.
@@ -53,35 +60,42 @@ func takeFrom(source, v cty.Value, paths []cty.Path) cty.Value {
 }
 
 // canKeep is for a plan in which something really changes. It reports whether n, which
-// lies at path, can keep its old value. Respelled has the old spelling everywhere.
-func (r respelling) canKeep(n *tree.Node, path cty.Path, respelled cty.Value) bool {
-	old := ctyedit.Get(r.Old, path)
+// lies at path, can be planned as kept. Respelled has the old spelling everywhere.
+func (r respelling) canKeep(n *tree.Node, path cty.Path, kept, respelled cty.Value) bool {
 	// Whether such a field is configured is looked up by position.
 	goesByPosition := func(part *tree.Node) bool { return part.Computed && r.table.MayRecompute(part) }
 	if n.AnyOrder && n.Elem.Has(goesByPosition) {
 		return false
 	}
-	mayAlter := !ctyedit.Get(r.New, path).IsWhollyKnown()
-	return !mayAlter && old.RawEquals(ctyedit.Get(respelled, path)) && r.accepts(n, old, ctyedit.Get(r.Config, path))
+	onlyRespelled := ctyedit.Get(r.Old, path).RawEquals(ctyedit.Get(respelled, path))
+	return onlyRespelled && r.accepts(n, kept, ctyedit.Get(r.Config, path))
 }
 
-// accepts reports whether Terraform lets n be planned as it was. It checks each
-// attribute against the config at the same position, and does not look into a set of
-// blocks.
-func (r respelling) accepts(n *tree.Node, old, config cty.Value) bool {
+// accepts reports whether Terraform lets n be planned as kept: the old value, in which
+// computed parts may be unknown. It checks each attribute against the config at the
+// same position, and does not look into a set of blocks.
+func (r respelling) accepts(n *tree.Node, kept, config cty.Value) bool {
 	switch {
 	case n.ReadOnly:
 		return true
 	case r.layout.isAttribute(n) && config.IsNull():
-		return old.IsNull() || n.Computed || r.layout.getsNullDefault(n)
-	case r.layout.isAttribute(n):
-		return !old.IsNull()
+		return kept.IsNull() || n.Computed || r.layout.getsNullDefault(n)
+	case r.layout.isAttribute(n) && kept.IsWhollyKnown():
+		return !kept.IsNull()
+	case !kept.IsKnown():
+		return false
 	case n.Kind == tree.Object:
-		refused := func(field *tree.Node) bool { return !r.accepts(field, field.In(old), field.In(config)) }
-		return old.IsNull() == config.IsNull() && !slices.ContainsFunc(n.Fields, refused)
+		refused := func(field *tree.Node) bool { return !r.accepts(field, field.In(kept), field.In(config)) }
+		return kept.IsNull() == config.IsNull() && !slices.ContainsFunc(n.Fields, refused)
+	}
+	accepted := func(kept, config cty.Value) bool { return r.accepts(n.Elem, kept, config) }
+	switch {
 	case n.Kind == tree.List:
-		accepted := func(old, config cty.Value) bool { return r.accepts(n.Elem, old, config) }
-		return slices.EqualFunc(tree.Values(old), tree.Values(config), accepted)
+		return slices.EqualFunc(tree.Values(kept), tree.Values(config), accepted)
+	case n.Kind == tree.Map:
+		return maps.EqualFunc(tree.Entries(kept), tree.Entries(config), accepted)
+	case r.layout.isAttribute(n):
+		return len(tree.Values(kept)) == len(tree.Values(config))
 	}
 	return true
 }
