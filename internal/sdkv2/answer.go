@@ -49,6 +49,7 @@ func amendPlan(ctx context.Context, c *call, resp *tfprotov5.PlanResourceChangeR
 	}
 	for i, b := range c.bindings {
 		a.keepStable(b, decisions[i])
+		a.blurSpellings(b, decisions[i])
 	}
 	var warned []string
 	resp.RequiresReplace = nil
@@ -71,7 +72,7 @@ func amendPlan(ctx context.Context, c *call, resp *tfprotov5.PlanResourceChangeR
 }
 
 // keepSpellings plans the old value of each set and unordered list that the config
-// only respells.
+// only respells. A suppressor cannot hide every such respelling.
 func (a *answer) keepSpellings(b *binding) {
 	if !b.lenientCollections || a.planned.RawEquals(a.old) {
 		return
@@ -82,12 +83,20 @@ func (a *answer) keepSpellings(b *binding) {
 	for _, d := range whole.Respellings() {
 		path, _ := d.Location()
 		untouched := a.customized[d.Node.Top().Name] == 0 && ctyedit.Get(a.config, path).IsWhollyKnown()
-		if isLenientCollection(d.Node) && untouched && !d.HasBlankBlock() {
+		if d.Node.IsLenientCollection() && untouched && !d.HasBlankBlock() {
 			paths = append(paths, path)
 		}
 	}
 	if len(paths) > 0 {
 		a.amend(ctyedit.At(a.planned, paths, func(path cty.Path, _ cty.Value) cty.Value { return ctyedit.Get(a.old, path) }))
+	}
+}
+
+// blurSpellings lets keepSpellings hide, at the apply, a change that hangs on unknown
+// values now.
+func (a *answer) blurSpellings(b *binding, decision *decide.Decision) {
+	if b.lenientCollections && decision.Action != decide.Replace && !a.config.IsWhollyKnown() {
+		a.amend(a.compare(b, a.planned).Blurred())
 	}
 }
 

@@ -60,7 +60,7 @@ func (s spec) bindTo(r *schema.Resource, attributes map[string]*schema.Schema) (
 	if b.needsStandIn {
 		b.Table.ReplaceWhatFlagsMiss()
 	}
-	b.lenientCollections = b.Root.Has(isLenientCollection)
+	b.lenientCollections = b.Root.Has((*tree.Node).IsLenientCollection)
 	b.writeIntoSchema(hasUpdate || b.needsStandIn)
 	return b, nil
 }
@@ -168,12 +168,6 @@ func equivalencesIn(block *tree.Node) map[string]diffsuppress.Equivalence {
 		}
 	})
 	return fields
-}
-
-// isLenientCollection reports whether n is a set or an unordered list that can be
-// respelled. A suppressor cannot hide every such respelling.
-func isLenientCollection(n *tree.Node) bool {
-	return n.AnyOrder || (n.IsSet() && n.Has((*tree.Node).Lenient))
 }
 
 // withoutUnasked returns planned with no change in those top-level attributes that

@@ -3,6 +3,7 @@ package framework_test
 import (
 	"encoding/base64"
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,6 +51,40 @@ func TestRespelledBlocksWithComputedFieldsBesideAnUnknownValue(t *testing.T) {
 			state := applyAs(t, r, plan, to+`; size = "`+size+`"`)
 			require.Equal(t, plan.Prior.Get("nic"), state.Get("nic"))
 			require.Equal(t, plan.Prior.Get("rule"), state.Get("rule"))
+		}
+	}
+}
+
+func TestAnUnknownFieldBesideARespelledBlockWithSDKv2(t *testing.T) {
+	base := gatewaySettings()
+	for _, c := range []struct{ why, name, known, open string }{
+		{"another block is respelled", "rule", `name = "R"`, `name = "s"; note = VALUE`},
+		{"the block itself is respelled", "rule", `name = "r"`, `name = "S"; note = VALUE`},
+		{"the blocks have a key", "listener", `name = "K"; gb = 1`, `name = "l"; gb = VALUE`},
+		{"the blocks are reordered", "route", `name = "q"`, `name = "p"; note = VALUE`},
+	} {
+		for _, changes := range []bool{false, true} {
+			table := gatewayTable()
+			table.Rules = slices.DeleteFunc(table.Rules, func(rule strategy.Rule) bool { return rule.Action() == strategy.Replace })
+			r, err := engine.New(t.Context(), strategy.Server(twinWith(newCloud(), table)), "inplace_server", "")
+			require.NoError(t, err)
+			config := base.with(c.name, c.known, c.open).body(false)
+			plan, err := change(t, r, base.body(false), strings.Replace(config, "VALUE", "unknown", 1))
+			require.NoError(t, err, c.why)
+			require.Equal(t, engine.Update, plan.Action, c.why)
+
+			value := `"n"`
+			if changes {
+				value = "3"
+			} else if c.name == "listener" {
+				value = "2"
+			}
+			config = strings.Replace(config, "VALUE", value, 1)
+			state := applyAs(t, r, plan, config)
+			require.Equal(t, changes, !state.Value.RawEquals(plan.Prior.Value), c.why)
+			plan, err = r.RefreshAndPlan(t.Context(), state, config)
+			require.NoError(t, err, c.why)
+			require.Equal(t, engine.NoOp, plan.Action, c.why)
 		}
 	}
 }

@@ -20,7 +20,9 @@ import (
 )
 
 // gatewayTwin is the gateway in SDK v2, with the same table.
-func gatewayTwin(c *cloud) *sdk.Provider {
+func gatewayTwin(c *cloud) *sdk.Provider { return twinWith(c, gatewayTable()) }
+
+func twinWith(c *cloud, table strategy.Table) *sdk.Provider {
 	text := &sdk.Schema{Type: sdk.TypeString, Optional: true}
 	required := &sdk.Schema{Type: sdk.TypeString, Required: true}
 	readOnly := &sdk.Schema{Type: sdk.TypeString, Computed: true}
@@ -67,7 +69,7 @@ func gatewayTwin(c *cloud) *sdk.Provider {
 	}
 	r.CreateContext = write
 	r.UpdateContext = write
-	return &sdk.Provider{ResourcesMap: map[string]*sdk.Resource{"inplace_server": gatewayTable().MustAttach(r)}}
+	return &sdk.Provider{ResourcesMap: map[string]*sdk.Resource{"inplace_server": table.MustAttach(r)}}
 }
 
 // forSDK converts a value to what the SDK's Set takes.
