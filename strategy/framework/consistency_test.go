@@ -1,20 +1,29 @@
 package framework_test
 
 import (
+	"context"
 	"encoding/base64"
 	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/attr/xattr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/stretchr/testify/require"
 
 	"github.com/inplace/inplace/diffsuppress"
 	"github.com/inplace/inplace/internal/engine"
 	"github.com/inplace/inplace/internal/tree"
 	"github.com/inplace/inplace/strategy"
+	"github.com/inplace/inplace/strategy/framework"
 )
 
 // withBlocks returns a resource with a list of blocks named nic and a set named rule.
@@ -122,4 +131,53 @@ func TestPrivateStateHoldsNoSensitiveReply(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, want, plan.Action, login)
 	}
+}
+
+// A documentType is a custom type that has no empty value.
+type documentType struct{ basetypes.StringType }
+
+type document struct{ basetypes.StringValue }
+
+func (documentType) Equal(other attr.Type) bool           { return other == documentType{} }
+func (documentType) ValueType(context.Context) attr.Value { return document{} }
+func (document) Type(context.Context) attr.Type           { return documentType{} }
+
+func (t documentType) ValueFromTerraform(ctx context.Context, raw tftypes.Value) (attr.Value, error) {
+	v, err := t.StringType.ValueFromTerraform(ctx, raw)
+	text, _ := v.(basetypes.StringValue)
+	return document{text}, err
+}
+
+func (documentType) ValueFromString(_ context.Context, v basetypes.StringValue) (basetypes.StringValuable, diag.Diagnostics) {
+	return document{v}, nil
+}
+
+func (v document) ValidateAttribute(_ context.Context, _ xattr.ValidateAttributeRequest, resp *xattr.ValidateAttributeResponse) {
+	if !v.IsNull() && !v.IsUnknown() && !json.Valid([]byte(v.ValueString())) {
+		resp.Diagnostics.AddError("Invalid JSON", "")
+	}
+}
+
+// An importable server reads its policy from state, as one with a model does.
+type importable struct{ *server }
+
+func (importable) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	resource.ImportStatePassthroughID(ctx, path.Root("id"), req, resp)
+}
+
+func (importable) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	var policy document
+	resp.Diagnostics.Append(req.State.GetAttribute(ctx, path.Root("policy"), &policy)...)
+}
+
+func TestAnImportStoresNoEmptyValueThatItsTypeRefuses(t *testing.T) {
+	newServer := with(attributes{"policy": schema.StringAttribute{Optional: true, CustomType: documentType{}}}, attributes{"name": optional})
+	table := strategy.Table{Default: strategy.Live, Rules: []strategy.Rule{strategy.EmptyIsNull("policy"), strategy.EmptyIsNull("note")}}
+	r := drive(t, framework.WithTable(func() resource.Resource { return importable{newServer().(*server)} }, table), nil)
+	state, err := r.Import(t.Context(), "i-1")
+	require.NoError(t, err)
+	require.Equal(t, cty.StringVal(""), state.Get("note"))
+	plan, err := r.RefreshAndPlan(t.Context(), state, "")
+	require.NoError(t, err)
+	require.Equal(t, engine.NoOp, plan.Action)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
@@ -79,7 +80,7 @@ func (r restating) restate(ctx context.Context, reply reply) (diags diag.Diagnos
 		var restated cty.Value
 		restated, details = r.schema.Restate(replied, expected, r.attributes)
 		if reply.imported {
-			restated = emptyForNull(r.schema.Root, restated)
+			restated = emptyForNull(r.schema.Root, restated, r.mustStayNull(ctx, reply.state.Schema.Type()))
 		}
 		if !restated.RawEquals(replied) {
 			raw, err = tfcty.ToProtocol(restated, raw.Type())
@@ -118,32 +119,40 @@ func loadDetails(ctx context.Context, private privateState) (details tree.Detail
 	return details
 }
 
+// mustStayNull returns the nodes that state cannot hold the empty value of, in a resource
+// of type t.
+func (r restating) mustStayNull(ctx context.Context, t attr.Type) map[*tree.Node]bool {
+	nodes := map[*tree.Node]bool{}
+	walkTypes(r.schema.Root, t, func(n *tree.Node, t attr.Type) { nodes[n] = n.EmptyIsNull && refusesEmpty(ctx, n, t) })
+	return nodes
+}
+
 // emptyForNull returns v, a value of n, with the empty value for each null that means
 // the same. A plan can keep that whichever the config has. It cannot keep a null.
-func emptyForNull(n *tree.Node, v cty.Value) cty.Value {
+func emptyForNull(n *tree.Node, v cty.Value, except map[*tree.Node]bool) cty.Value {
 	switch {
 	case n.ReadOnly || !n.Has(emptyIsNull):
 		return v
-	case v.IsNull() && n.EmptyIsNull:
+	case v.IsNull() && n.EmptyIsNull && !except[n]:
 		return n.Zero()
 	case v.IsNull() || n.Kind == tree.Scalar:
 		return v
 	case n.Kind == tree.Object:
 		fields := v.AsValueMap()
 		for _, field := range n.Fields {
-			fields[field.Name] = emptyForNull(field, field.In(v))
+			fields[field.Name] = emptyForNull(field, field.In(v), except)
 		}
 		return cty.ObjectVal(fields)
 	case n.Kind == tree.Map:
 		entries := tree.Entries(v)
 		for key, entry := range entries {
-			entries[key] = emptyForNull(n.Elem, entry)
+			entries[key] = emptyForNull(n.Elem, entry, except)
 		}
 		return n.CollectMap(entries)
 	}
 	elements := tree.Values(v)
 	for i, element := range elements {
-		elements[i] = emptyForNull(n.Elem, element)
+		elements[i] = emptyForNull(n.Elem, element, except)
 	}
 	return n.Collect(elements)
 }

@@ -105,7 +105,7 @@ func (l layout) isAttribute(n *tree.Node) bool {
 // describe tells the tree of a resource with type t what a Shape cannot say.
 func (l layout) describe(ctx context.Context, s *tree.Schema, t attr.Type) {
 	s.Host.NullIsNotEmpty = true
-	noteSemanticEquality(ctx, s.Root, t)
+	walkTypes(s.Root, t, func(n *tree.Node, t attr.Type) { noteSemanticEquality(ctx, n, t) })
 	s.Root.Walk(func(n *tree.Node) {
 		outer := cmp.Or(n.Parent, n)
 		n.HasDefault = outer.HasDefault || slices.Contains(l.withDefault, n.Path)

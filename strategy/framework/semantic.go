@@ -5,7 +5,9 @@ import (
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/attr/xattr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 
 	"github.com/inplace/inplace/internal/sibling"
@@ -50,21 +52,41 @@ var semanticEqualities = []semanticEquality{
 	semanticEqualityOf(basetypes.StringValuableWithSemanticEquals.StringSemanticEquals),
 }
 
-// noteSemanticEquality gives n, whose type is t, and all below it the equality that
-// their types declare.
-func noteSemanticEquality(ctx context.Context, n *tree.Node, t attr.Type) {
+// walkTypes visits n, whose type is t, and all below it, but for the whole resource.
+func walkTypes(n *tree.Node, t attr.Type, visit func(*tree.Node, attr.Type)) {
 	if object, ok := t.(attr.TypeWithAttributeTypes); ok {
 		fieldTypes := object.AttributeTypes()
 		for _, field := range n.Fields {
-			noteSemanticEquality(ctx, field, fieldTypes[field.Name])
+			walkTypes(field, fieldTypes[field.Name], visit)
 		}
 	}
 	if collection, ok := t.(attr.TypeWithElementType); ok && n.Elem != nil {
-		noteSemanticEquality(ctx, n.Elem, collection.ElementType())
+		walkTypes(n.Elem, collection.ElementType(), visit)
 	}
-	if t == nil || n.IsRoot() {
-		return
+	if t != nil && !n.IsRoot() {
+		visit(n, t)
 	}
+}
+
+// refusesEmpty reports whether t, the type of n, finds the empty value invalid, as one
+// for JSON or for a time does.
+func refusesEmpty(ctx context.Context, n *tree.Node, t attr.Type) bool {
+	empty, err := frameworkValue(ctx, t, n.Zero())
+	if err != nil {
+		return true
+	}
+	var resp xattr.ValidateAttributeResponse
+	if validated, ok := empty.(xattr.ValidateableAttribute); ok {
+		validated.ValidateAttribute(ctx, xattr.ValidateAttributeRequest{}, &resp)
+	} else if validating, ok := t.(xattr.TypeWithValidate); ok { //nolint:staticcheck // The framework still calls it.
+		raw, _ := empty.ToTerraformValue(ctx) // it was made from one
+		resp.Diagnostics = validating.Validate(ctx, raw, path.Empty())
+	}
+	return resp.Diagnostics.HasError()
+}
+
+// noteSemanticEquality gives n the equality that its type t declares.
+func noteSemanticEquality(ctx context.Context, n *tree.Node, t attr.Type) {
 	null, _ := frameworkValue(ctx, t, n.Null()) // nil if the type has none
 	for _, kind := range semanticEqualities {
 		if !kind.declaredBy(null) {
