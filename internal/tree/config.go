@@ -1,6 +1,10 @@
 package tree
 
-import "github.com/hashicorp/go-cty/cty"
+import (
+	"slices"
+
+	"github.com/hashicorp/go-cty/cty"
+)
 
 // Config returns the value as the config has it. Where an element cannot be
 // found in the config, as in a set with no key, it returns the new value.
@@ -90,4 +94,27 @@ func (c *comparison) noteUnknown(n *Node, config cty.Value) {
 			c.noteUnknown(n.Elem, element)
 		}
 	}
+}
+
+// configuredAt returns each value but null that the config has at n, in any element.
+func (c *comparison) configuredAt(n *Node) []cty.Value {
+	if n.IsRoot() {
+		return []cty.Value{c.root.Config()}
+	}
+	if values, ok := c.configured[n]; ok {
+		return values
+	}
+	var values []cty.Value
+	for _, outer := range c.configuredAt(n.Parent) {
+		if n.IsElement() {
+			values = append(values, Values(outer)...)
+		} else {
+			values = append(values, n.In(outer))
+		}
+	}
+	if c.configured == nil {
+		c.configured = map[*Node][]cty.Value{}
+	}
+	c.configured[n] = slices.DeleteFunc(values, cty.Value.IsNull)
+	return c.configured[n]
 }

@@ -23,7 +23,8 @@ type comparison struct {
 	host            Host
 	reply           bool // Old is the cloud's reply, and New what it was expected to be
 	root            *Diff
-	unknownInConfig map[*Node]bool // made on first use
+	unknownInConfig map[*Node]bool        // made on first use
+	configured      map[*Node][]cty.Value // likewise
 }
 
 // A Diff is a node with its old and its new value. The diffs below it are made

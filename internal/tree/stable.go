@@ -11,7 +11,7 @@ import (
 // partner, or unknown if it has none. What lies at or below the paths in except stays
 // as it was planned.
 func (d *Diff) WithStable(except []cty.Path) cty.Value {
-	return d.editStable(d.New, func(at *Diff, planned cty.Value) cty.Value {
+	return d.editStable(d.New, (*Diff).notConfigured, func(at *Diff, planned cty.Value) cty.Value {
 		path, _ := at.Location()
 		switch {
 		case slices.ContainsFunc(except, path.HasPrefix), at.plannedOnPurpose(planned):
@@ -26,29 +26,65 @@ func (d *Diff) WithStable(except []cty.Path) cty.Value {
 // WithStableUnknown returns the planned resource with the stable attributes that pass
 // test unknown, unless the config sets them. Unlike a path, it reaches into sets.
 func (d *Diff) WithStableUnknown(test func(*Node) bool) cty.Value {
-	return d.editStable(d.New, func(at *Diff, planned cty.Value) cty.Value {
-		if test(at.Node) {
-			return at.Node.Unknown()
+	unset := func(at *Diff, planned cty.Value) bool { return at.notConfigured(planned) || at.keptInSet(planned) }
+	return d.editStable(d.New, unset, func(at *Diff, planned cty.Value) cty.Value { return at.Node.withUnknown(planned, test) })
+}
+
+// withUnknown returns v, a value of n, with the parts that pass test unknown.
+func (n *Node) withUnknown(v cty.Value, test func(*Node) bool) cty.Value {
+	switch {
+	case test(n):
+		return n.Unknown()
+	case !Present(v), !n.Has(test):
+		return v
+	case n.Kind == Object:
+		fields := v.AsValueMap()
+		for _, field := range n.Fields {
+			fields[field.Name] = field.withUnknown(field.In(v), test)
 		}
-		return planned
+		return cty.ObjectVal(fields)
+	case n.Kind == Map:
+		entries := Entries(v)
+		for key, entry := range entries {
+			entries[key] = n.Elem.withUnknown(entry, test)
+		}
+		return n.CollectMap(entries)
+	}
+	elements := Values(v)
+	for i, element := range elements {
+		elements[i] = n.Elem.withUnknown(element, test)
+	}
+	return n.Collect(elements)
+}
+
+// keptInSet reports whether planned is the old value of a field in a set, and cannot
+// have come from the config. A block of a set may not be found there, so this asks all.
+func (d *Diff) keptInSet(planned cty.Value) bool {
+	n := d.Node
+	if n.HasDefault || !n.Inside((*Node).IsSet) || !planned.RawEquals(d.Old) {
+		return false
+	}
+	spelledAsConfigured := !n.Has((*Node).Lenient) && !d.comparison.host.NullIsZero
+	return !slices.ContainsFunc(d.comparison.configuredAt(n), func(configured cty.Value) bool {
+		return !spelledAsConfigured || configured.RawEquals(planned)
 	})
 }
 
 // editStable returns planned, the new value of d as the host has it, with each stable
-// attribute that the config leaves to the cloud put through edit.
-func (d *Diff) editStable(planned cty.Value, edit func(*Diff, cty.Value) cty.Value) cty.Value {
+// attribute that is unset put through edit.
+func (d *Diff) editStable(planned cty.Value, unset func(*Diff, cty.Value) bool, edit func(*Diff, cty.Value) cty.Value) cty.Value {
 	n := d.Node
 	switch {
 	case !n.Has((*Node).IsStable):
 		return planned
-	case n.Stable && d.notConfigured(planned):
+	case n.Stable && unset(d, planned):
 		return edit(d, planned)
 	case !Present(planned):
 		return planned
 	case n.Kind == Object:
 		fields := planned.AsValueMap()
 		for _, field := range n.Fields {
-			fields[field.Name] = d.Field(field).editStable(field.In(planned), edit)
+			fields[field.Name] = d.Field(field).editStable(field.In(planned), unset, edit)
 		}
 		return cty.ObjectVal(fields)
 	case !n.HoldsBlocks(), !d.pairsEveryElementOf(planned):
@@ -56,13 +92,13 @@ func (d *Diff) editStable(planned cty.Value, edit func(*Diff, cty.Value) cty.Val
 	case n.Kind == Map:
 		entries := Entries(planned)
 		for key := range entries {
-			entries[key] = d.elementAt(key).editStable(entries[key], edit)
+			entries[key] = d.elementAt(key).editStable(entries[key], unset, edit)
 		}
 		return n.CollectMap(entries)
 	}
 	elements := make([]cty.Value, planned.LengthInt())
 	for i, element := range d.Elements()[:len(elements)] { // the new ones come first
-		elements[i] = element.editStable(element.New, edit)
+		elements[i] = element.editStable(element.New, unset, edit)
 	}
 	return n.Collect(elements)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/stretchr/testify/require"
@@ -180,4 +181,30 @@ func TestAnImportStoresNoEmptyValueThatItsTypeRefuses(t *testing.T) {
 	plan, err := r.RefreshAndPlan(t.Context(), state, "")
 	require.NoError(t, err)
 	require.Equal(t, engine.NoOp, plan.Action)
+}
+
+func TestARuleRecomputesStableValuesInASet(t *testing.T) {
+	resized := strategy.On("size").Live()
+	t.Run("that the config may set", func(t *testing.T) {
+		fields := attributes{"name": optional, "zone": schema.StringAttribute{Optional: true, Computed: true}}
+		fold := strategy.Same("rule.*.name", diffsuppress.CaseInsensitive())
+		for _, pairing := range [][]strategy.Rule{{fold}, {fold, strategy.Key("rule", "name")}} {
+			r := withRules(t, withBlocks(fields), nil, append(pairing, strategy.Stable("rule"), resized.Recomputes("rule.*.zone"))...)
+			plan, err := change(t, r, `rule { name = "A" }; rule { name = "b"; zone = "z" }`, `size = "big"; rule { name = "a" }; rule { name = "b"; zone = "z" }`)
+			require.NoError(t, err)
+			for _, rule := range tree.Values(plan.Get("rule")) {
+				require.Equal(t, tree.Text(rule.GetAttr("name")) == "b", rule.GetAttr("zone").IsKnown(), rule.GoString())
+			}
+		}
+	})
+	t.Run("that is computed as a whole", func(t *testing.T) {
+		node := types.ObjectType{AttrTypes: map[string]attr.Type{"name": types.StringType, "ip": types.StringType}}
+		r := withRules(t, with(attributes{"size": optional, "nodes": schema.SetAttribute{Computed: true, ElementType: node}}, attributes{"name": optional}), nil,
+			strategy.Stable("nodes"), resized.Recomputes("nodes.*.ip"))
+		plan, err := r.PlanText(t.Context(), `nodes = [{name = "a", ip = "1"}]`, `size = "big"`)
+		require.NoError(t, err)
+		planned := tree.Values(plan.Get("nodes"))[0]
+		require.Equal(t, "a", tree.Text(planned.GetAttr("name")))
+		require.False(t, planned.GetAttr("ip").IsKnown())
+	})
 }
