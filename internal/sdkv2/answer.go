@@ -79,17 +79,27 @@ func (a *answer) keepSpellings(b *binding) {
 	}
 	r := refinement{binding: b}
 	whole := a.compare(b, r.resource(a.old, a.planned, a.config, a.customized))
-	var paths []cty.Path
+	var paths, besideAChange []cty.Path
 	for _, d := range whole.Respellings() {
 		path, _ := d.Location()
 		untouched := a.customized[d.Node.Top().Name] == 0 && ctyedit.Get(a.config, path).IsWhollyKnown()
-		if d.Node.IsLenientCollection() && untouched && !d.HasBlankBlock() {
-			paths = append(paths, path)
+		if !d.Node.IsLenientCollection() || !untouched || d.HasBlankBlock() {
+			continue
+		}
+		paths = append(paths, path)
+		if !d.Node.HoldsWriteOnly() {
+			besideAChange = append(besideAChange, path)
 		}
 	}
-	if len(paths) > 0 {
-		a.amend(ctyedit.At(a.planned, paths, func(path cty.Path, _ cty.Value) cty.Value { return ctyedit.Get(a.old, path) }))
+	if len(paths) == 0 {
+		return
 	}
+	oldValue := func(path cty.Path, _ cty.Value) cty.Value { return ctyedit.Get(a.old, path) }
+	kept := ctyedit.At(a.planned, paths, oldValue)
+	if len(besideAChange) < len(paths) && !kept.RawEquals(a.old) {
+		kept = ctyedit.At(a.planned, besideAChange, oldValue)
+	}
+	a.amend(kept)
 }
 
 // blurSpellings lets keepSpellings hide, at the apply, a change that hangs on unknown

@@ -147,6 +147,9 @@ func (b *binding) writeUnordered(n *tree.Node) {
 	if !n.AnyOrder || n.ReadOnly || n.IsElement() || n.HasSuppressor || n.Inside((*tree.Node).IsSet) {
 		return
 	}
+	if n.HoldsWriteOnly() {
+		return // the old order would reach an update that something else causes
+	}
 	if block, ok := list.Elem.(*schema.Resource); ok {
 		list.DiffSuppressFunc = diffsuppress.UnorderedBlocks(block, equivalencesIn(n.Elem))
 	} else if same, ok := n.Elem.Same.(comparer.Full); ok {

@@ -227,6 +227,12 @@ func (n *Node) HasSame() bool { return n.Same != nil }
 // HasSecret reports whether n or anything below it is sensitive.
 func (n *Node) HasSecret() bool { return n.Has(func(part *Node) bool { return part.Sensitive }) }
 
+// HoldsWriteOnly reports whether n or anything below it is in the config alone. An
+// update finds such a value by the position that its block has in the plan.
+func (n *Node) HoldsWriteOnly() bool {
+	return n.Has(func(part *Node) bool { return part.WriteOnly || part.NeverComputed })
+}
+
 // Flagged reports whether a change in the config of n makes the host replace.
 func (n *Node) Flagged() bool { return n.ForceNew && !n.ReadOnly }
 

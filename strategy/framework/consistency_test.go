@@ -18,6 +18,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/require"
 
 	"github.com/inplace/inplace/diffsuppress"
@@ -207,4 +208,30 @@ func TestARuleRecomputesStableValuesInASet(t *testing.T) {
 		require.Equal(t, "a", tree.Text(planned.GetAttr("name")))
 		require.False(t, planned.GetAttr("ip").IsKnown())
 	})
+}
+
+// An Update finds a write-only value in the config, at the index that its block has in
+// the plan.
+func TestBlocksWithAWriteOnlyValueAreUpdatedInTheOrderOfTheConfig(t *testing.T) {
+	fields := attributes{"name": optional, "password": schema.StringAttribute{Optional: true, WriteOnly: true}}
+	table := strategy.Table{Default: strategy.Live, Rules: []strategy.Rule{strategy.Unordered("nic")}}
+	text := &sdk.Schema{Type: sdk.TypeString, Optional: true}
+	nic := &sdk.Resource{Schema: map[string]*sdk.Schema{"name": text, "password": {Type: sdk.TypeString, Optional: true, WriteOnly: true}}}
+	twin, err := engine.ForResource(t.Context(), table.MustAttach(&sdk.Resource{
+		Schema:        map[string]*sdk.Schema{"note": text, "nic": {Type: sdk.TypeList, Optional: true, Elem: nic}},
+		UpdateContext: sdk.NoopContext,
+	}), nil, strategy.Wrap)
+	require.NoError(t, err)
+
+	const state = `nic { name = "a" }; nic { name = "b" }`
+	const config = `nic { name = "b"; password = "2" }; nic { name = "a"; password = "1" }; `
+	for host, r := range map[string]*engine.Resource{"framework": drive(t, framework.WithTable(with(attributes{}, fields), table), nil), "SDK v2": twin} {
+		plan, err := r.PlanText(t.Context(), lines(state), lines(config))
+		require.NoError(t, err, host)
+		require.Equal(t, engine.NoOp, plan.Action, host)
+
+		plan, err = r.PlanText(t.Context(), lines(state), lines(config+`note = "n"`))
+		require.NoError(t, err, host)
+		require.Equal(t, "b", tree.Text(plan.Get("nic.0.name")), host)
+	}
 }

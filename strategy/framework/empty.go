@@ -23,8 +23,7 @@ func emptyIsNull(n *tree.Node) bool { return n.EmptyIsNull }
 // is computed hold a write-only attribute.
 func (l layout) getsNullDefault(n *tree.Node) bool {
 	optional := !n.ReadOnly && slices.Contains(l.optional, n.Path)
-	holdsWriteOnly := n.Has(func(part *tree.Node) bool { return part.NeverComputed })
-	return n.EmptyIsNull && optional && !holdsWriteOnly && !n.Inside((*tree.Node).IsSet)
+	return n.EmptyIsNull && optional && !n.HoldsWriteOnly() && !n.Inside((*tree.Node).IsSet)
 }
 
 // withNullDefaults returns s with the defaults that its tree needs.

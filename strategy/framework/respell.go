@@ -64,7 +64,7 @@ func takeFrom(source, v cty.Value, paths []cty.Path) cty.Value {
 func (r respelling) canKeep(n *tree.Node, path cty.Path, kept, respelled cty.Value) bool {
 	// Whether such a field is configured is looked up by position.
 	goesByPosition := func(part *tree.Node) bool { return part.Computed && r.table.MayRecompute(part) }
-	if n.AnyOrder && n.Elem.Has(goesByPosition) {
+	if n.AnyOrder && (n.Elem.Has(goesByPosition) || n.HoldsWriteOnly()) {
 		return false
 	}
 	onlyRespelled := ctyedit.Get(r.Old, path).RawEquals(ctyedit.Get(respelled, path))
