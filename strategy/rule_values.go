@@ -32,6 +32,15 @@ func EmptyIsNull(path string) Rule {
 	return Rule{decide.Rule{Kind: decide.EmptyIsNullRule, Path: path}}
 }
 
+// EmptyIsNullIn is [EmptyIsNull] for every attribute that the config may leave out, at
+// any depth of the blocks or the object at path. The path "" is the whole resource.
+// It passes over those that cannot be empty, and write-only ones.
+//
+// A resource that moves from SDK v2 to the framework needs EmptyIsNullIn("").
+func EmptyIsNullIn(path string) Rule {
+	return Rule{decide.Rule{Kind: decide.EmptyIsNullInRule, Path: path}}
+}
+
 // Stable says that an update does not alter the computed attribute at path, or any
 // in the blocks there. It is planned as it was, and not as "known after apply",
 // unless the config sets it or a matching rule names it in [Rule.Recomputes].

@@ -94,7 +94,7 @@ func TestTheSDKsStateGivesAnEmptyPlan(t *testing.T) {
 	// The guide warns of this.
 	careless := volumeTable
 	careless.Rules = slices.DeleteFunc(slices.Clone(volumeTable.Rules), func(r strategy.Rule) bool {
-		return r.Path() == "snapshot" && r.Action() == strategy.None // the EmptyIsNull rule
+		return r.Path() == "" // the EmptyIsNullIn rule
 	})
 	plan := moveTo(framework.WithTable(newVolumeResource, careless)).Plan()
 	assert.Equal(t, engine.Replace, plan.Action(address), plan.Raw)

@@ -26,7 +26,7 @@ func (b *binder) bindRules() {
 			b.Addf("%s: Warn needs a Live rule; a costlier one shows its own reason", what)
 		}
 		pricing := rule.Depth != "" || rule.Recomputes != nil || rule.EvenIfUnknown
-		for _, pattern := range b.resolve(what, rule.Imported, rule.Path) {
+		for _, pattern := range b.patternsOf(what, rule) {
 			switch {
 			case rule.Kind == CostRule:
 				b.checkCostRule(what, rule, pattern.Node)

@@ -19,6 +19,8 @@ func (b *binder) bindTrait(what string, kind RuleKind, n *tree.Node) {
 		b.bindUnordered(what, n)
 	case EmptyIsNullRule:
 		b.bindEmptyIsNull(what, n)
+	case EmptyIsNullInRule:
+		b.bindEmptyIsNullIn(what, n)
 	case StableRule:
 		b.bindStable(what, n)
 	}
@@ -54,6 +56,26 @@ func (b *binder) bindEmptyIsNull(what string, n *tree.Node) {
 	default:
 		n.EmptyIsNull = true
 	}
+}
+
+func (b *binder) bindEmptyIsNullIn(what string, n *tree.Node) {
+	if !n.Has(func(part *tree.Node) bool { return part.Kind == tree.Object }) {
+		b.Addf("%s: EmptyIsNullIn needs blocks or an object; use EmptyIsNull", what)
+	}
+	n.Walk(func(part *tree.Node) {
+		mayBeLeftOut := !part.IsElement() && !part.Required && !part.ReadOnly
+		if mayBeLeftOut && !part.Zero().IsNull() {
+			part.EmptyIsNull = true
+		}
+	})
+}
+
+// patternsOf resolves the path of a rule.
+func (b *binder) patternsOf(what string, rule Rule) []tree.Pattern {
+	if rule.Kind == EmptyIsNullInRule && rule.Path == "" {
+		return []tree.Pattern{{Node: b.Root}}
+	}
+	return b.resolve(what, rule.Imported, rule.Path)
 }
 
 func (b *binder) bindStable(what string, n *tree.Node) {

@@ -74,7 +74,7 @@ func (t *Table) traits(n *tree.Node, subject string) []string {
 	if n.Has(func(part *tree.Node) bool { return part.AnyOrder && part.Attribute() == n }) {
 		sentences = append(sentences, "Reordering "+subject+" is no change.")
 	}
-	if n.EmptyIsNull {
+	if n.EmptyIsNull && !n.Computed && !n.HasDefault {
 		sentences = append(sentences, "Leaving "+subject+" out is the same as setting it to `"+emptyText(n)+"`.")
 	}
 	if n.Stable && !n.Inside(func(outer *tree.Node) bool { return outer.Stable && outer.ReadOnly }) {

@@ -35,6 +35,7 @@ const (
 	UnorderedRule
 	EmptyIsNullRule
 	StableRule
+	EmptyIsNullInRule
 )
 
 // A Rule is a strategy.Rule.

@@ -46,6 +46,8 @@ func (s Schema) describeFields(block *tree.Node, attributes map[string]*schema.S
 func (s Schema) describe(n *tree.Node, attribute *schema.Schema) {
 	s.of[n] = attribute
 	n.Computed = attribute.Computed && !n.IsElement()
+	n.Required = attribute.Required
+	n.HasDefault = attribute.Default != nil || attribute.DefaultFunc != nil
 	n.ForceNew = attribute.ForceNew
 	n.WriteOnly = attribute.WriteOnly
 	n.MaxItems = attribute.MaxItems

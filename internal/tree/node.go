@@ -38,6 +38,7 @@ type Node struct {
 
 	ReadOnly  bool // the config cannot change it
 	Computed  bool // the cloud chooses it, unless the config does
+	Required  bool
 	Sensitive bool
 	WriteOnly bool
 	ForceNew  bool // the host replaces the resource when it changes
@@ -52,7 +53,7 @@ type Node struct {
 
 	// Float says that state keeps the number as a float64.
 	Float bool
-	// HasDefault says that the host fills in a computed value, and not the cloud.
+	// HasDefault says that the host fills in a value that is left out, and not the cloud.
 	HasDefault bool
 	// HasSuppressor says that the host may hide a change of it.
 	HasSuppressor bool

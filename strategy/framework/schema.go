@@ -40,6 +40,8 @@ type layout struct {
 	usesState map[string]bool
 	// optional are the attributes that are null when the config leaves them out.
 	optional []string
+	// required are the attributes that the config cannot leave out.
+	required []string
 	// writeOnly are the attributes that state never holds.
 	writeOnly []string
 }
@@ -86,6 +88,8 @@ func (l *layout) note(path string, a schema.Attribute) {
 		l.Computed = append(l.Computed, path)
 	case a.IsOptional():
 		l.optional = append(l.optional, path)
+	default:
+		l.required = append(l.required, path)
 	}
 	if a.IsSensitive() || a.IsWriteOnly() {
 		l.Sensitive = append(l.Sensitive, path)
@@ -108,6 +112,7 @@ func (l layout) describe(ctx context.Context, s *tree.Schema, t attr.Type) {
 	walkTypes(s.Root, t, func(n *tree.Node, t attr.Type) { noteSemanticEquality(ctx, n, t) })
 	s.Root.Walk(func(n *tree.Node) {
 		outer := cmp.Or(n.Parent, n)
+		n.Required = slices.Contains(l.required, n.Path)
 		n.HasDefault = outer.HasDefault || slices.Contains(l.withDefault, n.Path)
 		n.NeverComputed = outer.NeverComputed || n.Path == timeouts || slices.Contains(l.writeOnly, n.Path)
 		for _, e := range l.equivalents[n.Path] {

@@ -267,6 +267,45 @@ func TestEmptyIsNullForEveryKindAndRunsNoStep(t *testing.T) {
 	}
 }
 
+func TestEmptyIsNullIn(t *testing.T) {
+	newResource := with(attributes{
+		"name":   schema.StringAttribute{Required: true},
+		"hosts":  schema.SetAttribute{Optional: true, ElementType: types.StringType},
+		"secret": schema.StringAttribute{Optional: true, WriteOnly: true},
+		"extra":  schema.DynamicAttribute{Optional: true},
+	}, attributes{"vlan": schema.Int64Attribute{Optional: true}, "mac": computed})
+	for _, c := range []struct {
+		path, state string
+		want        engine.Action
+	}{
+		{"", `note = ""; hosts = []; nic { vlan = 0 }`, engine.NoOp},
+		{"", `note = "n"; nic {}`, engine.Replace},
+		{"", `nic { vlan = 1 }`, engine.Replace},
+		{"", `nic {}; nic {}`, engine.Replace},
+		{"nic", `nic { vlan = 0 }`, engine.NoOp},
+		{"nic", `note = ""; nic {}`, engine.Replace},
+	} {
+		table := strategy.Table{Default: strategy.Replace, Rules: []strategy.Rule{strategy.EmptyIsNullIn(c.path)}}
+		r := drive(t, framework.WithTable(newResource, table), nil)
+		plan, err := r.PlanText(t.Context(), lines(`name = "a"; `+c.state), lines(`name = "a"; secret = "s"; nic {}`))
+		require.NoError(t, err, c.state)
+		require.Equal(t, c.want, plan.Action, c.state)
+	}
+}
+
+func TestEmptyIsNullInDescribesOnlyWhatIsNullWhenLeftOut(t *testing.T) {
+	newResource := with(attributes{
+		"name":     schema.StringAttribute{Required: true},
+		"protocol": schema.StringAttribute{Optional: true, Computed: true, Default: stringdefault.StaticString("tcp")},
+	}, attributes{"name": optional})
+	table := strategy.Table{Default: strategy.Live, Describe: true, Rules: []strategy.Rule{strategy.EmptyIsNullIn("")}}
+	var resp resource.SchemaResponse
+	framework.WithTable(newResource, table)().Schema(t.Context(), resource.SchemaRequest{}, &resp)
+	for name, attribute := range resp.Schema.Attributes {
+		require.Equal(t, name == "note", strings.Contains(attribute.GetDescription(), "Leaving this out"), name)
+	}
+}
+
 // A pathType is a custom list whose semantic equality ignores a last empty element.
 type pathType struct{ basetypes.ListType }
 
@@ -323,6 +362,7 @@ func TestMistakesInRulesAboutValues(t *testing.T) {
 		"rule on hosts.*: EmptyIsNull needs an attribute":              {strategy.EmptyIsNull("hosts.*")},
 		"rule on status: EmptyIsNull needs a string, number":           {strategy.EmptyIsNull("status")},
 		"rule on secret: EmptyIsNull needs an attribute that":          {strategy.EmptyIsNull("secret")},
+		"rule on hosts: EmptyIsNullIn needs blocks or an object":       {strategy.EmptyIsNullIn("hosts")},
 		"rule on secret: Stable needs a computed attribute":            {strategy.Stable("secret")},
 		"rule on nic: Stable needs a computed attribute":               {strategy.Stable("nic")},
 		"rule on status.phase: status is computed as a whole":          {strategy.Stable("status.phase")},
