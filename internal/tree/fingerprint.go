@@ -57,7 +57,12 @@ func (n *Node) fingerprint(v cty.Value, alike likeness) uint64 {
 // fingerprintMeaning hashes a value that has several spellings.
 func (n *Node) fingerprintMeaning(v cty.Value) uint64 {
 	switch {
-	case n.Computed, n.SameByType:
+	case n.Computed:
+	case n.OwnHash != nil && !n.HasSame():
+		if hash, ok := n.OwnHash(Text(v)); ok {
+			return maphash.Comparable(seed, hash)
+		}
+	case n.SameByType:
 	case n.HasSame():
 		if hash, ok := n.Same.Hash(Text(v)); ok {
 			return maphash.Comparable(seed, hash)

@@ -48,6 +48,8 @@ type Node struct {
 	// OwnEqual, if set, is the equality that the attribute or its type declares. It is
 	// given known values that are not null.
 	OwnEqual func(old, new cty.Value, siblings sibling.Find) bool
+	// OwnHash, if set, may return a number that the strings share which OwnEqual finds equal.
+	OwnHash func(string) (int, bool)
 
 	// What the host does with its values.
 

@@ -65,6 +65,7 @@ func (e equivalent) PlanModifyString(_ context.Context, req planmodifier.StringR
 // addTo makes e a part of the equality that the attribute n declares.
 func (e equivalent) addTo(n *tree.Node) {
 	other := n.OwnEqual
+	n.OwnHash = nil
 	n.OwnEqual = func(old, new cty.Value, siblings sibling.Find) bool {
 		if other != nil && other(old, new, siblings) {
 			return true

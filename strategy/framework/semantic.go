@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 
+	"github.com/inplace/inplace/internal/comparer"
 	"github.com/inplace/inplace/internal/sibling"
 	"github.com/inplace/inplace/internal/tfcty"
 	"github.com/inplace/inplace/internal/tree"
@@ -87,6 +88,9 @@ func refusesEmpty(ctx context.Context, n *tree.Node, t attr.Type) bool {
 
 // noteSemanticEquality gives n the equality that its type t declares.
 func noteSemanticEquality(ctx context.Context, n *tree.Node, t attr.Type) {
+	if ours, ok := t.(StringType); ok && ours.comparer != nil {
+		n.OwnHash = comparer.Full{Comparer: *ours.comparer}.Hash
+	}
 	null, _ := frameworkValue(ctx, t, n.Null()) // nil if the type has none
 	for _, kind := range semanticEqualities {
 		if !kind.declaredBy(null) {

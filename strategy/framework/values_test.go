@@ -2,6 +2,7 @@ package framework_test
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -346,6 +347,26 @@ func TestSameByTypeOfACollection(t *testing.T) {
 		require.NoError(t, err, c.to)
 		require.Equal(t, c.want, plan.Action, c.to)
 	}
+}
+
+func TestAStringTypeIsPairedByItsHash(t *testing.T) {
+	const count = 200
+	calls := 0
+	fold := diffsuppress.Canonical("fold", func(s string) (string, bool) {
+		calls++
+		return strings.ToLower(s), true
+	})
+	hosts := schema.ListAttribute{Optional: true, ElementType: framework.StringTypeOf(fold)}
+	r := withRules(t, with(attributes{"hosts": hosts}, attributes{"name": optional}), nil, strategy.SameByType("hosts"), strategy.Unordered("hosts"))
+	var state, config []string
+	for i := range count {
+		state = append(state, fmt.Sprintf(`"h%d"`, i))
+		config = append(config, fmt.Sprintf(`"H%d"`, count-1-i))
+	}
+	plan, err := r.PlanText(t.Context(), "hosts = ["+strings.Join(state, ",")+"]", "hosts = ["+strings.Join(config, ",")+"]")
+	require.NoError(t, err)
+	require.Equal(t, engine.NoOp, plan.Action)
+	require.Less(t, calls, 20*count)
 }
 
 func TestMistakesInRulesAboutValues(t *testing.T) {
