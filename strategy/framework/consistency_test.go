@@ -13,10 +13,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/attr/xattr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64default"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/require"
@@ -233,5 +237,53 @@ func TestBlocksWithAWriteOnlyValueAreUpdatedInTheOrderOfTheConfig(t *testing.T) 
 		plan, err = r.PlanText(t.Context(), lines(state), lines(config+`note = "n"`))
 		require.NoError(t, err, host)
 		require.Equal(t, "b", tree.Text(plan.Get("nic.0.name")), host)
+	}
+}
+
+func TestAComputedNestedAttributeThatIsLeftOut(t *testing.T) {
+	health := schema.SingleNestedAttribute{Optional: true, Computed: true, Attributes: attributes{
+		"protocol": schema.StringAttribute{Optional: true, Computed: true, Default: stringdefault.StaticString("tcp")},
+		"port":     schema.Int64Attribute{Optional: true, Computed: true, Default: int64default.StaticInt64(80)},
+		"note":     optional,
+	}}
+	fold := diffsuppress.CaseInsensitive()
+	table := strategy.Table{Default: strategy.Live, Rules: []strategy.Rule{
+		strategy.Same("note", fold), strategy.Same("health.protocol", fold), strategy.EmptyIsNull("health.note"),
+	}}
+	newResource := framework.WithTable(with(attributes{"health": health}, attributes{"name": optional}), table)
+	server := providerserver.NewProtocol6(testProvider{resource: newResource})()
+	var schemaResp resource.SchemaResponse
+	newResource().Schema(t.Context(), resource.SchemaRequest{}, &schemaResp)
+	stateType := schemaResp.Schema.Type().TerraformType(t.Context())
+	encode := func(text string) *tfprotov6.DynamicValue {
+		v, err := tfprotov6.RawState{JSON: []byte(text)}.Unmarshal(stateType)
+		require.NoError(t, err)
+		encoded, err := tfprotov6.NewDynamicValue(stateType, v)
+		require.NoError(t, err)
+		return &encoded
+	}
+	for _, c := range []struct {
+		why, note, health string
+		updates           bool
+	}{
+		{"a default is respelled", "n", `"protocol": "TCP", "port": 80`, false},
+		{"a field is empty", "n", `"protocol": "tcp", "port": 80, "note": ""`, false},
+		{"another default has drifted", "n", `"protocol": "TCP", "port": 81`, true},
+		{"it was configured, and a respelling is beside it", "N", `"protocol": "tcp", "port": 80, "note": "x"`, true},
+	} {
+		object := func(note string) string {
+			return `{"id": "i", "nic": [], "note": "` + note + `", "health": {` + c.health + `}}`
+		}
+		resp, err := server.PlanResourceChange(t.Context(), &tfprotov6.PlanResourceChangeRequest{
+			TypeName:         "inplace_server",
+			PriorState:       encode(object(c.note)),
+			ProposedNewState: encode(object("n")),
+			Config:           encode(`{"nic": [], "note": "n"}`),
+		})
+		require.NoError(t, err, c.why)
+		require.Empty(t, resp.Diagnostics, c.why)
+		planned, err := resp.PlannedState.Unmarshal(stateType)
+		require.NoError(t, err, c.why)
+		require.Equal(t, c.updates, !planned.IsFullyKnown(), c.why)
 	}
 }

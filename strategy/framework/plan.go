@@ -96,7 +96,7 @@ func (b *binding) keepUnchanged(ctx context.Context, req resource.ModifyPlanRequ
 		values := r.Input
 		values.Suppressed = loadDetails(ctx, resp.Private).Satisfy
 		values.New = table.Compare(values).WithStable(madeUnknown(seen))
-		return respelling{b.layout, table, values}.plan(seen)
+		return respelling{b.layout, table, values}.plan(ctx, seen)
 	})
 	if err != nil {
 		return table.Compare(r.Input).RedactError(err)

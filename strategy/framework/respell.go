@@ -1,6 +1,7 @@
 package framework
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -21,18 +22,19 @@ type respelling struct {
 }
 
 // plan returns the new value with the old spellings in it.
-func (r respelling) plan(seen []observation) cty.Value {
+func (r respelling) plan(ctx context.Context, seen []observation) cty.Value {
 	whole := r.table.Compare(r.Input)
 	meant := madeUnknown(seen)
 	paths := slices.DeleteFunc(whole.Respelled(), func(path cty.Path) bool {
 		return slices.ContainsFunc(meant, func(unknown cty.Path) bool { return unknown.HasPrefix(path) })
 	})
 	byModifier := slices.ContainsFunc(seen, func(o observation) bool { return o.Respelled })
-	if !byModifier && (len(paths) == 0 || fits(r.New, r.Old, unknown)) {
+	respelledInside, changedInside := r.leftOut(ctx, whole)
+	if !byModifier && !respelledInside && (len(paths) == 0 || fits(r.New, r.Old, unknown)) {
 		return r.New
 	}
 	respelled := takeFrom(r.Old, r.New, paths)
-	nothingElse := r.Config.IsWhollyKnown() && fits(respelled, r.Old, unknown)
+	nothingElse := !changedInside && r.Config.IsWhollyKnown() && fits(respelled, r.Old, unknown)
 	if nothingElse && r.accepts(r.table.Root, r.Old, r.Config) {
 		// The framework made the computed attributes unknown for nothing, but for those
 		// that a modifier wants so.

@@ -31,7 +31,7 @@ type layout struct {
 	// wholly as configured, or wholly as it was.
 	atoms map[string]bool
 	// withDefault are the attributes whose value the framework fills in.
-	withDefault []string
+	withDefault map[string]schema.Attribute
 	// claimedFlags have a modifier that only says it always replaces.
 	claimedFlags []string
 	// equivalents has the Equivalent modifiers of each attribute.
@@ -50,6 +50,7 @@ func layoutOf(ctx context.Context, s schema.Schema) layout {
 	l := layout{
 		Shape:       strategy.Shape{Type: tfcty.Type(s.Type().TerraformType(ctx))},
 		atoms:       map[string]bool{},
+		withDefault: map[string]schema.Attribute{},
 		equivalents: map[string][]equivalent{},
 		usesState:   map[string]bool{},
 	}
@@ -58,7 +59,7 @@ func layoutOf(ctx context.Context, s schema.Schema) layout {
 			l.note(path, attribute)
 		}
 		if value := part.FieldByName("Default"); value.IsValid() && !value.IsNil() {
-			l.withDefault = append(l.withDefault, path)
+			l.withDefault[path] = part.Interface().(schema.Attribute)
 		}
 		for _, m := range modifiersOf(part) {
 			if e, ok := m.(equivalent); ok {
@@ -113,7 +114,7 @@ func (l layout) describe(ctx context.Context, s *tree.Schema, t attr.Type) {
 	s.Root.Walk(func(n *tree.Node) {
 		outer := cmp.Or(n.Parent, n)
 		n.Required = slices.Contains(l.required, n.Path)
-		n.HasDefault = outer.HasDefault || slices.Contains(l.withDefault, n.Path)
+		n.HasDefault = outer.HasDefault || l.withDefault[n.Path] != nil
 		n.NeverComputed = outer.NeverComputed || n.Path == timeouts || slices.Contains(l.writeOnly, n.Path)
 		for _, e := range l.equivalents[n.Path] {
 			e.addTo(n)
