@@ -85,14 +85,6 @@ func foreignResources() []foreignResource {
 			blocks: map[string]schema.Block{"boot": schema.SingleNestedBlock{Attributes: attributes{"zone": text(true, always)}}},
 			after:  `boot {}`, want: engine.Replace, says: "boot.zone",
 		},
-		{
-			why: "a flagged block of computed fields becomes unknown",
-			blocks: map[string]schema.Block{"boot": schema.SingleNestedBlock{
-				Attributes:    attributes{"zone": schema.StringAttribute{Computed: true}},
-				PlanModifiers: []planmodifier.Object{objectplanmodifier.RequiresReplace()},
-			}},
-			after: `boot = unknown`, want: engine.Replace, says: "will be replaced",
-		},
 		{why: "a condition that claims to be a flag lets growth pass", attributes: gb, before: `gb = 10`, after: `gb = 20`, want: engine.Update},
 		{why: "and takes a Live rule", attributes: gb, rules: []strategy.Rule{strategy.On("gb").Live()}, before: `gb = 20`, after: `gb = 10`, want: engine.Replace, says: "gb: the provider requires it"},
 		{why: "and is held by the ceiling", attributes: gb, before: `gb = 20`, after: live + `gb = 10`, says: "would have to be replaced"},
@@ -149,6 +141,17 @@ func TestForeignResourcesThroughTheCLI(t *testing.T) {
 			require.Equal(t, f.says != "" && res.Err == nil, strings.Contains(res.Output, "Warning:"), res.Raw)
 		})
 	}
+}
+
+func TestAFlaggedBlockOfComputedFieldsBecomesUnknown(t *testing.T) {
+	f := foreignResource{blocks: map[string]schema.Block{"boot": schema.SingleNestedBlock{
+		Attributes:    attributes{"zone": computed},
+		PlanModifiers: []planmodifier.Object{objectplanmodifier.RequiresReplace()},
+	}}}
+	plan, err := change(t, drive(t, f.constructor(), nil), ``, `boot = unknown`)
+	require.NoError(t, err)
+	require.Equal(t, engine.Replace, plan.Action)
+	require.Contains(t, plan.Diagnostics.Warnings(), "will be replaced")
 }
 
 func TestAStepRunsWhenNullBecomesEmpty(t *testing.T) {
