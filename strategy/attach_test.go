@@ -85,7 +85,7 @@ func foreignResources() []foreignResource {
 			fields: tableFields{"x": tableFlagged(tableBlocks(schema.TypeSet, tableFields{
 				"y": tableBlocks(schema.TypeList, tableFields{"v": tableString(), "s": tableComputed(tableStrings(schema.TypeSet))}),
 			}))},
-			before: `x { y { s = ["b"] }; y { v = "" } }`, after: `x { y { s = ["b"] }; y { v = "" } }; x {}`, want: engine.Replace, says: "will be replaced",
+			before: `x { y { s = ["b"] }; y { v = "" } }`, after: `note = "b"; x { y { s = ["b"] }; y { v = "" } }; x {}`, want: engine.Replace, says: "will be replaced",
 		},
 		{
 			why:    "two blocks differ only in one that state cannot keep",
