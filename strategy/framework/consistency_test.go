@@ -115,6 +115,28 @@ func TestAConfigAsExactAsTheCloudIsNoChangeInABlockThatMoves(t *testing.T) {
 	}
 }
 
+func TestAPlannerAgreesThatAConfigAsExactAsTheCloudIsNoChange(t *testing.T) {
+	const link = "projects/p/networks/n"
+	m := &machine{power: strategy.Running}
+	newResource := func() resource.Resource {
+		return rewriting{withBlocks(attributes{"name": optional, "network": optional})().(*server), map[string]string{"n": link}}
+	}
+	detach := func(_ context.Context, m *machine, _ strategy.Changes) error { return m.call("detach", func() {}) }
+	r := drive(t, framework.WithPlanner(newResource, strategy.Planner[*machine]{
+		Table: strategy.Table{Default: strategy.Replace, Rules: []strategy.Rule{
+			strategy.Key("nic", "name"), strategy.Same("nic.*.network", diffsuppress.Reference()), strategy.On("nic.*.name").Live(),
+		}},
+		Steps: []strategy.Step[*machine]{{Name: "detach", For: []string{"nic.*.name"}, Do: detach}},
+		Open:  func(context.Context, string, any) (*machine, error) { return m, nil },
+	}), nil)
+	plan, err := change(t, r, `nic { name = "a" }; nic { name = "b"; network = "n" }`, `nic { name = "b"; network = "`+link+`" }`)
+	require.NoError(t, err)
+	require.Equal(t, engine.Update, plan.Action)
+	_, err = r.Apply(t.Context(), plan)
+	require.NoError(t, err)
+	require.Equal(t, []string{"detach"}, m.calls)
+}
+
 func TestPrivateStateHoldsNoSensitiveReply(t *testing.T) {
 	const asked, reply = `{"user":"admin"}`, `{"user":"admin","token":"hunter2"}`
 	r := withRules(t, with(attributes{"login": schema.StringAttribute{Optional: true, Sensitive: true}}, attributes{"name": optional}),

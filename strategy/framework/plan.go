@@ -51,10 +51,7 @@ func (w *wrapped) decide(ctx context.Context, req resource.ModifyPlanRequest, re
 	}
 	r.Meta = w.meta
 	r.HostRanFlags = true
-	// A planner decides again at the apply, without the details, and must find the same.
-	if w.strategy.Planner == nil {
-		r.Suppressed = loadDetails(ctx, resp.Private).Satisfy
-	}
+	r.Suppressed = loadDetails(ctx, resp.Private).Satisfy
 	r.Forced = slices.DeleteFunc(forces(seen, resp), func(force decide.Force) bool {
 		return len(force.Location) == 0 || !ctyedit.Differs(r.Old, r.New, force.Location)
 	})

@@ -57,6 +57,7 @@ func (w *wrapped) Update(ctx context.Context, req resource.UpdateRequest, resp *
 		return
 	}
 	values.Meta = w.meta
+	values.Suppressed = loadDetails(ctx, req.Private).Satisfy // as in the plan
 	timeout, err := updateTimeout(values.New)
 	if failed(&resp.Diagnostics, err) {
 		return
