@@ -74,6 +74,7 @@ func foreignResources() []foreignResource {
 		return d.Id() != "" && d.HasChange("note")
 	}
 	onlyAMap := tableFields{"m": tableStrings(schema.TypeMap)}
+	withComputedSet := tableFields{"v": tableString(), "s": tableComputed(tableStrings(schema.TypeSet))}
 	addRegion := func(r *schema.Resource) { r.Schema["region"] = tableFlagged(tableString()) }
 	return []foreignResource{
 		{
@@ -92,6 +93,21 @@ func foreignResources() []foreignResource {
 			fields: tableFields{"x": tableBlocks(schema.TypeSet, tableFields{"on": tableAttr(schema.TypeBool), "y": tableBlocks(schema.TypeSet, onlyAMap)})},
 			rules:  []strategy.Rule{strategy.On("x").Replace("it is fixed")},
 			before: `x { on = true }; x { on = true; y {} }`, after: `note = "b"; x { on = true }; x { on = true; y {} }`, want: engine.Update,
+		},
+		{
+			why: "a computed collection in a set is emptied", fields: tableFields{"x": tableBlocks(schema.TypeSet, withComputedSet)},
+			rules:  []strategy.Rule{strategy.On("x").Replace("it is fixed")},
+			before: `x { v = "a"; s = ["b"] }`, after: `x { v = "a"; s = [] }`, want: engine.Replace, says: "it is fixed",
+		},
+		{
+			why: "a computed collection is left out of blocks that move", fields: tableFields{"x": tableBlocks(schema.TypeList, withComputedSet)},
+			rules:  []strategy.Rule{strategy.Key("x", "v"), strategy.On("x.*.s").Replace("it is fixed")},
+			before: `x { v = "a"; s = ["b"] }; x { v = "c"; s = [] }`, after: `x { v = "c" }; x { v = "a" }`, want: engine.Update,
+		},
+		{
+			why: "a computed collection in a keyed list is emptied", fields: tableFields{"x": tableBlocks(schema.TypeList, withComputedSet)},
+			rules:  []strategy.Rule{strategy.Key("x", "v"), strategy.On("x.*.s").Replace("it is fixed")},
+			before: `x { v = "a"; s = ["b"] }`, after: `x { v = "a"; s = [] }`, want: engine.Replace, says: "it is fixed",
 		},
 		{
 			why: "a recomputed block has a flagged child", fields: tableFields{"x": tableComputed(tableBlocks(schema.TypeList, flaggedChild))},

@@ -163,6 +163,18 @@ func hasDefault(a attribute) bool {
 	return a.is(withDefault) || slices.ContainsFunc(a.fields, hasDefault)
 }
 
+func hasComputedField(a attribute) bool {
+	return slices.ContainsFunc(a.fields, func(field attribute) bool { return field.is(computed) || hasComputedField(field) })
+}
+
+// miscounted reports whether state has more or fewer blocks than the config that was
+// applied. SDK v2 drops or doubles some blocks of a set that have a computed field, and
+// only a Read that sets the attribute mends that.
+func (t trial) miscounted(a attribute) bool {
+	stored := countStored(a, fieldOf(t.plain.Prior.Value, a.name))
+	return hasSetOfBlocks(a) && hasComputedField(a) && stored != countConfigured(a, t.before.fields[a.name])
+}
+
 // untouched reports whether the config of an attribute is the one that was applied.
 func (t trial) untouched(a attribute) bool {
 	return hcl([]attribute{a}, t.before) == hcl([]attribute{a}, t.after)
@@ -242,6 +254,8 @@ func TestAReplaceRuleReplacesExactlyForARealChange(t *testing.T) {
 			return "", t.err
 		case !t.host.framework && (lostOnRefresh(a, t.before.fields[a.name]) || lostOnRefresh(a, t.after.fields[a.name])):
 			return "a block that the plain resource loses", t.checkWarning()
+		case !t.host.framework && t.miscounted(a) && t.oracle.plansAChange(t.plain, a.name):
+			return "a set that the plain resource stores wrongly", t.checkWarning()
 		case t.host.framework && t.untouched(a) && hasSetOfBlocks(a) && t.oracle.plansAChange(t.plain, a.name) && hasDefault(a):
 			return "a set that the plain resource garbles with its defaults", t.checkWarning()
 		case !t.host.wrapped && ambiguous && !unplanned:
@@ -250,6 +264,8 @@ func TestAReplaceRuleReplacesExactlyForARealChange(t *testing.T) {
 			return asPlain(t) // it never replaces at every plan
 		case ambiguous:
 			return "ambiguous", t.checkWarning()
+		case unplanned && !same && t.tabled.Action == engine.Replace && t.plain.Action != engine.Replace:
+			return "a real change that the plain resource hides", t.checkWarning()
 		case same || unplanned:
 			return asPlain(t)
 		case t.tabled.Action != engine.Replace:

@@ -71,6 +71,36 @@ func lostOnRefresh(a attribute, config value) bool {
 	})
 }
 
+// countStored counts the blocks in a value from state, at any depth.
+func countStored(a attribute, v cty.Value) int {
+	if !a.blocks() {
+		return 0
+	}
+	count := 0
+	for _, block := range items(v) {
+		count++
+		for _, field := range a.fields {
+			count += countStored(field, fieldOf(block, field.name))
+		}
+	}
+	return count
+}
+
+// countConfigured is countStored for a config.
+func countConfigured(a attribute, config value) int {
+	if !a.blocks() {
+		return 0
+	}
+	count := 0
+	for _, block := range config.items {
+		count++
+		for _, field := range a.fields {
+			count += countConfigured(field, block.fields[field.name])
+		}
+	}
+	return count
+}
+
 // ambiguous reports whether a config has a set of blocks that no state of SDK v2 can be
 // held against: with a block that is not stored, or one that leaves a field to the cloud.
 func (o oracle) ambiguous(a attribute, config value) bool {

@@ -124,11 +124,18 @@ func (d *Diff) leftToCloud() bool {
 		}
 		return !c.configHasUnknown(d.Node)
 	case byPosition && d.Node.Inside((*Node).Unordered):
-		return Empty(d.Config()) // the value may be another block's
+		return Empty(d.Config()) && !d.emptied() // the value may be another block's
 	case d.Node.Inside((*Node).PairedByRule):
 		return !d.Node.HasDefault && d.Config().IsNull() && d.keptByPosition(d.New)
 	}
 	return false
+}
+
+// emptied reports whether the config asks for a collection with no elements. It cannot
+// ask that of blocks, where having none is leaving them out.
+func (d *Diff) emptied() bool {
+	ofValues := d.Node.Elem != nil && !d.Node.HoldsBlocks()
+	return ofValues && Present(d.Config()) && Empty(d.New)
 }
 
 // keptByPosition reports whether a planned value is the old one at the same position,
