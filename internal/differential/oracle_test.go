@@ -40,10 +40,19 @@ func (o oracle) same(a attribute, old cty.Value, config value) bool {
 	missing := func(item value) bool {
 		return !slices.ContainsFunc(olds, func(old cty.Value) bool { return sameItem(old, item) })
 	}
-	if o.framework && len(olds) > len(config.items) {
+	if o.framework && len(olds) > distinct(a, config.items) {
 		return false // one block of the config cannot stand for two
 	}
 	return !slices.ContainsFunc(olds, unwanted) && !slices.ContainsFunc(config.items, missing)
+}
+
+// distinct counts the elements that a set has for the items of a config.
+func distinct(a attribute, items []value) int {
+	texts := map[string]bool{}
+	for _, item := range items {
+		texts[item.literal+hcl(a.fields, item)] = true
+	}
+	return len(texts)
 }
 
 // unstorable reports whether a block of a set leaves no trace in SDK v2's state.

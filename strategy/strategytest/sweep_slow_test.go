@@ -56,7 +56,8 @@ func TestAnAuthorSaysWhichCallsWrite(t *testing.T) {
 	assert.Contains(t, log.text, "no call looks like a write")
 
 	sweep.Writes = []string{"resize"}
-	assert.Equal(t, 2, sweep.Run(t).Slow)
+	sweep.Sample = 1 // a second would depend on how the first ends
+	assert.Equal(t, 1, sweep.Run(t).Slow)
 }
 
 func TestOnlyWhatHasNoPowerStateMayLeaveOutPower(t *testing.T) {
