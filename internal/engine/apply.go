@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 )
 
 // ErrInconsistentPlan is wrapped by the error for a plan that came out
@@ -94,7 +94,7 @@ func (r *Resource) destroy(ctx context.Context, res *Result) error {
 
 // applyOnce makes one ApplyResourceChange call and stores its result in res.
 func (r *Resource) applyOnce(ctx context.Context, res *Result, p Plan) error {
-	resp, err := r.server.ApplyResourceChange(ctx, &tfprotov5.ApplyResourceChangeRequest{
+	resp, err := r.server.ApplyResourceChange(ctx, &tfprotov6.ApplyResourceChangeRequest{
 		TypeName:        r.typeName,
 		PriorState:      r.block.encode(res.State.Value),
 		PlannedState:    r.block.encode(p.Planned),

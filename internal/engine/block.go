@@ -2,91 +2,35 @@ package engine
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/go-cty/cty/convert"
+	"github.com/hashicorp/go-cty/cty/json"
 	"github.com/hashicorp/go-cty/cty/msgpack"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
-
-	"github.com/inplace/inplace/internal/tfcty"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 )
 
-// A block is a protocol schema in cty's terms.
-type block struct {
-	typ    cty.Type
-	fields map[string]field
-	names  []string // of the fields, sorted
-}
-
-// A field is an attribute or a kind of nested block.
-type field struct {
-	typ cty.Type
-	// elem describes the objects that the field holds, if it holds any.
-	elem *block
-
-	isBlock, required, readOnly, computed, writeOnly bool
-}
-
-func newBlock(s *tfprotov5.SchemaBlock) *block {
-	fields := map[string]field{}
-	if s != nil {
-		for _, a := range s.Attributes {
-			f := attribute(tfcty.Type(a.Type))
-			f.required, f.readOnly, f.computed, f.writeOnly = a.Required, a.Computed && !a.Optional, a.Computed, a.WriteOnly
-			fields[a.Name] = f
-		}
-		for _, b := range s.BlockTypes {
-			fields[b.TypeName] = field{typ: tfcty.Type(b.ValueType()), elem: newBlock(b.Block), isBlock: true}
-		}
-	}
-	return blockOf(fields)
-}
-
-func blockOf(fields map[string]field) *block {
-	types := make(map[string]cty.Type, len(fields))
-	for name, f := range fields {
-		types[name] = f.typ
-	}
-	return &block{typ: cty.Object(types), fields: fields, names: slices.Sorted(maps.Keys(fields))}
-}
-
-// attribute describes an attribute. One that holds objects can be written
-// like a block, as the SDK's computed blocks are.
-func attribute(typ cty.Type) field {
-	object := typ
-	if typ.IsCollectionType() {
-		object = typ.ElementType()
-	}
-	if !object.IsObjectType() {
-		return field{typ: typ}
-	}
-	fields := map[string]field{}
-	for name, t := range object.AttributeTypes() {
-		fields[name] = attribute(t)
-	}
-	return field{typ: typ, elem: blockOf(fields)}
-}
-
 // encode panics if v is not of the block's type, which conform rules out.
-func (b *block) encode(v cty.Value) *tfprotov5.DynamicValue {
+func (b *Block) encode(v cty.Value) *tfprotov6.DynamicValue {
 	if v.IsNull() {
-		v = cty.NullVal(b.typ)
+		v = cty.NullVal(b.Type)
 	}
-	data, err := msgpack.Marshal(v, b.typ)
+	data, err := msgpack.Marshal(v, b.Type)
 	if err != nil {
 		panic(fmt.Sprintf("engine: a value does not fit the schema (build states with StateOf): %v", err))
 	}
-	return &tfprotov5.DynamicValue{MsgPack: data}
+	return &tfprotov6.DynamicValue{MsgPack: data}
 }
 
-func (b *block) decode(v *tfprotov5.DynamicValue) (cty.Value, error) {
+func (b *Block) decode(v *tfprotov6.DynamicValue) (cty.Value, error) {
 	if v == nil {
-		return cty.NullVal(b.typ), nil
+		return cty.NullVal(b.Type), nil
 	}
-	return msgpack.Unmarshal(v.MsgPack, b.typ)
+	if len(v.JSON) > 0 {
+		return json.Unmarshal(v.JSON, b.Type)
+	}
+	return msgpack.Unmarshal(v.MsgPack, b.Type)
 }
 
 // A role says what to put for a computed collection that a value leaves out.
@@ -97,7 +41,7 @@ const (
 	asState  role = true  // empty
 )
 
-func (b *block) parse(text string, as role) (cty.Value, error) {
+func (b *Block) parse(text string, as role) (cty.Value, error) {
 	v, err := Parse(text)
 	if err != nil {
 		return cty.NilVal, err
@@ -106,81 +50,81 @@ func (b *block) parse(text string, as role) (cty.Value, error) {
 }
 
 // conform converts an object to the block's type, filling in what it omits.
-func (b *block) conform(v cty.Value, as role, path string) (cty.Value, error) {
+func (b *Block) conform(v cty.Value, as role, path string) (cty.Value, error) {
 	switch {
 	case v.IsNull():
-		return cty.NullVal(b.typ), nil
+		return cty.NullVal(b.Type), nil
 	case !v.IsKnown():
-		return cty.UnknownVal(b.typ), nil
+		return cty.UnknownVal(b.Type), nil
 	case !keyed(v.Type()):
 		return cty.NilVal, fmt.Errorf("%s: want a block, have %s", path, v.Type().FriendlyName())
 	}
 	given := v.AsValueMap()
 	for name := range given {
-		if _, ok := b.fields[name]; !ok {
+		if b.Field(name) == nil {
 			return cty.NilVal, fmt.Errorf("%s: the schema has no such attribute or block", join(path, name))
 		}
 	}
-	attrs := make(map[string]cty.Value, len(b.fields))
-	for _, name := range b.names {
+	attrs := make(map[string]cty.Value, len(b.Fields))
+	for _, f := range b.Fields {
 		var err error
-		if attrs[name], err = b.fields[name].conform(given[name], as, join(path, name)); err != nil {
+		if attrs[f.Name], err = f.conform(given[f.Name], as, join(path, f.Name)); err != nil {
 			return cty.NilVal, err
 		}
 	}
 	return cty.ObjectVal(attrs), nil
 }
 
-func (f field) conform(v cty.Value, as role, path string) (cty.Value, error) {
+func (f *Field) conform(v cty.Value, as role, path string) (cty.Value, error) {
 	switch {
 	case v.IsNull():
 		omitted := v.Type() == cty.NilType
-		if f.typ.IsCollectionType() && (f.isBlock || f.computed && omitted && as == asState) {
-			return collect(f.typ, nil, nil), nil
+		if f.Type.IsCollectionType() && (f.IsBlock || f.Computed && omitted && as == asState) {
+			return collect(f.Type, nil, nil), nil
 		}
-		return cty.NullVal(f.typ), nil
+		return cty.NullVal(f.Type), nil
 	case !v.IsKnown():
-		return cty.UnknownVal(f.typ), nil
-	case f.elem == nil:
-		out, err := convert.Convert(v, f.typ)
+		return cty.UnknownVal(f.Type), nil
+	case f.Elem == nil:
+		out, err := convert.Convert(v, f.Type)
 		if err != nil {
 			return cty.NilVal, fmt.Errorf("%s: %w", path, err)
 		}
 		return out, nil
-	case f.typ.IsObjectType():
+	case f.Type.IsObjectType():
 		if v.Type().IsTupleType() && v.LengthInt() == 1 { // written as a block
 			v = v.Index(cty.Zero)
 		}
-		return f.elem.conform(v, as, path)
-	case !v.CanIterateElements() || keyed(v.Type()) != f.typ.IsMapType():
-		return cty.NilVal, fmt.Errorf("%s: want %s, have %s", path, f.typ.FriendlyName(), v.Type().FriendlyName())
+		return f.Elem.conform(v, as, path)
+	case !v.CanIterateElements() || keyed(v.Type()) != f.Type.IsMapType():
+		return cty.NilVal, fmt.Errorf("%s: want %s, have %s", path, f.Type.FriendlyName(), v.Type().FriendlyName())
 	}
 	keys, elems := elements(v)
 	for i, e := range elems {
 		var err error
-		if elems[i], err = f.elem.conform(e, as, join(path, keys[i])); err != nil {
+		if elems[i], err = f.Elem.conform(e, as, join(path, keys[i])); err != nil {
 			return cty.NilVal, err
 		}
 	}
-	return collect(f.typ, keys, elems), nil
+	return collect(f.Type, keys, elems), nil
 }
 
 // check makes the checks on a config that Terraform makes by itself.
-func (b *block) check(config cty.Value, path string) error {
+func (b *Block) check(config cty.Value, path string) error {
 	if !present(config) {
 		return nil
 	}
-	for _, name := range b.names {
-		f, v, path := b.fields[name], config.GetAttr(name), join(path, name)
+	for _, f := range b.Fields {
+		v, path := config.GetAttr(f.Name), join(path, f.Name)
 		switch {
-		case f.required && v.IsNull():
+		case f.Required && v.IsNull():
 			return fmt.Errorf("%s is required", path)
-		case f.readOnly && !v.IsNull():
+		case f.ReadOnly && !v.IsNull():
 			return fmt.Errorf("%s is computed and cannot be configured", path)
-		case f.isBlock && present(v):
+		case f.hasOwnFields() && present(v):
 			keys, elems := f.blocks(v)
 			for i, e := range elems {
-				if err := f.elem.check(e, join(path, keys[i])); err != nil {
+				if err := f.Elem.check(e, join(path, keys[i])); err != nil {
 					return err
 				}
 			}
@@ -190,8 +134,8 @@ func (b *block) check(config cty.Value, path string) error {
 }
 
 // blocks returns the blocks in a known value of a block field, and their keys.
-func (f field) blocks(v cty.Value) ([]string, []cty.Value) {
-	if f.typ.IsObjectType() {
+func (f *Field) blocks(v cty.Value) ([]string, []cty.Value) {
+	if f.Type.IsObjectType() {
 		return []string{""}, []cty.Value{v}
 	}
 	return elements(v)

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 )
 
 // A Diagnostic is an error or a warning from the provider.
@@ -48,11 +48,11 @@ func (ds Diagnostics) Warnings() string {
 	return strings.Join(lines, "\n")
 }
 
-func diagnostics(in []*tfprotov5.Diagnostic) Diagnostics {
+func diagnostics(in []*tfprotov6.Diagnostic) Diagnostics {
 	var out Diagnostics
 	for _, d := range in {
 		out = append(out, Diagnostic{
-			Warning: d.Severity == tfprotov5.DiagnosticSeverityWarning,
+			Warning: d.Severity == tfprotov6.DiagnosticSeverityWarning,
 			Summary: d.Summary,
 			Detail:  d.Detail,
 			Path:    strings.Join(steps(d.Attribute), "."),

@@ -1,11 +1,11 @@
 // Package engine drives one resource type of a provider's protocol server as
-// Terraform does, in process and with no CLI. The server may be SDK v2,
-// framework, wrapped or muxed.
+// Terraform does, with no CLI. The [Server] may speak protocol 5 or 6, and be
+// SDK v2, framework, wrapped or muxed, in this process or in another.
 //
 // Config and state are the body of a resource block, in which the bare word
 // unknown is a value that is known only after apply:
 //
-//	r, err := engine.ForResource(ctx, resource, meta, nil) // or engine.New, for a whole provider
+//	r, err := engine.ForResource(ctx, resource, meta, nil) // or engine.Connect, for a whole provider
 //	plan, err := r.PlanText(ctx, `size = 10`, `size = unknown`)
 //	// plan.Action == engine.Update, plan.Changed == []string{"size"}
 //

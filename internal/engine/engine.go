@@ -5,19 +5,16 @@ import (
 	"fmt"
 
 	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 )
-
-// TypeName is the name that [ForResource] gives its resource type.
-const TypeName = "test_resource"
 
 // A Resource drives one resource type. It holds no state, and is safe for
 // concurrent use if its server is.
 type Resource struct {
-	server   tfprotov5.ProviderServer
+	server   Server
 	typeName string
-	block    *block
+	version  int64
+	block    *Block
 }
 
 // A State is what Terraform stores for one resource. The zero State is a
@@ -28,7 +25,7 @@ type State struct {
 	// Tainted is set by a create that failed. The next plan replaces.
 	Tainted bool
 
-	identity *tfprotov5.ResourceIdentityData
+	identity *tfprotov6.ResourceIdentityData
 }
 
 // Exists reports whether the state holds a resource.
@@ -38,72 +35,21 @@ func (s State) Exists() bool { return !s.Value.IsNull() }
 // there is none.
 func (s State) Get(path string) cty.Value { return Get(s.Value, path) }
 
-// New configures a provider from the body of a provider block, and returns a
-// driver for one of its resource types.
-func New(ctx context.Context, server tfprotov5.ProviderServer, typeName, providerConfig string) (*Resource, error) {
-	r, provider, err := open(ctx, server, typeName)
-	if err != nil {
-		return nil, err
-	}
-	value, err := provider.parse(providerConfig, asConfig)
-	if err != nil {
-		return nil, fmt.Errorf("provider config: %w", err)
-	}
-	config := provider.encode(value)
-	prepared, err := server.PrepareProviderConfig(ctx, &tfprotov5.PrepareProviderConfigRequest{Config: config})
-	if err != nil {
-		return nil, err
-	}
-	if err := diagnostics(prepared.Diagnostics).Err(); err != nil {
-		return nil, err
-	}
-	configured, err := server.ConfigureProvider(ctx, &tfprotov5.ConfigureProviderRequest{TerraformVersion: "1.11.0", Config: config})
-	if err != nil {
-		return nil, err
-	}
-	if err := diagnostics(configured.Diagnostics).Err(); err != nil {
-		return nil, err
-	}
-	return r, nil
-}
+// Name returns the name of the resource type.
+func (r *Resource) Name() string { return r.typeName }
 
-// ForResource returns a driver for a bare SDK resource, whose functions
-// receive meta. A wrap that is not nil is put around the protocol server. No
-// provider is configured or validated, so a resource that is only planned
-// needs no CRUD functions.
-func ForResource(ctx context.Context, resource *schema.Resource, meta any, wrap func(tfprotov5.ProviderServer) tfprotov5.ProviderServer) (*Resource, error) {
-	provider := &schema.Provider{ResourcesMap: map[string]*schema.Resource{TypeName: resource}}
-	provider.SetMeta(meta)
-	var server tfprotov5.ProviderServer = schema.NewGRPCProviderServer(provider)
-	if wrap != nil {
-		server = wrap(server)
-	}
-	r, _, err := open(ctx, server, TypeName)
-	return r, err
-}
+// Schema returns the resource's schema, and Version the number of that schema.
+func (r *Resource) Schema() *Block { return r.block }
+func (r *Resource) Version() int64 { return r.version }
 
-// open reads the schemas of a resource type and of its provider.
-func open(ctx context.Context, server tfprotov5.ProviderServer, typeName string) (*Resource, *block, error) {
-	resp, err := server.GetProviderSchema(ctx, &tfprotov5.GetProviderSchemaRequest{})
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := diagnostics(resp.Diagnostics).Err(); err != nil {
-		return nil, nil, err
-	}
-	s, ok := resp.ResourceSchemas[typeName]
-	if !ok {
-		return nil, nil, fmt.Errorf("the provider has no resource type %q", typeName)
-	}
-	var provider *tfprotov5.SchemaBlock
-	if resp.Provider != nil {
-		provider = resp.Provider.Block
-	}
-	return &Resource{server: server, typeName: typeName, block: newBlock(s.Block)}, newBlock(provider), nil
+// On returns r for another server that has the same schema.
+func (r Resource) On(server Server) *Resource {
+	r.server = server
+	return &r
 }
 
 // Type returns the object type of the resource's config and state.
-func (r *Resource) Type() cty.Type { return r.block.typ }
+func (r *Resource) Type() cty.Type { return r.block.Type }
 
 // Config parses the body of a resource block. The word unknown stands for an
 // unknown value, "disk = unknown" for a dynamic block whose elements are not
@@ -138,7 +84,7 @@ func (r *Resource) StateOf(v cty.Value) (State, error) {
 	if !v.IsWhollyKnown() {
 		return State{}, fmt.Errorf("state: only a config can hold an unknown value")
 	}
-	if id, ok := r.block.fields["id"]; ok && id.typ == cty.String && !v.IsNull() && v.GetAttr("id").IsNull() {
+	if id := r.block.Field("id"); id != nil && id.Type == cty.String && !v.IsNull() && v.GetAttr("id").IsNull() {
 		attrs := v.AsValueMap()
 		attrs["id"] = cty.StringVal("test")
 		v = cty.ObjectVal(attrs)
@@ -152,7 +98,7 @@ func (r *Resource) Read(ctx context.Context, s State) (State, error) {
 	if !s.Exists() {
 		return s, nil
 	}
-	resp, err := r.server.ReadResource(ctx, &tfprotov5.ReadResourceRequest{
+	resp, err := r.server.ReadResource(ctx, &tfprotov6.ReadResourceRequest{
 		TypeName:        r.typeName,
 		CurrentState:    r.block.encode(s.Value),
 		Private:         s.Private,
@@ -177,7 +123,7 @@ func (r *Resource) Read(ctx context.Context, s State) (State, error) {
 
 // Import imports the resource with the given id and reads it.
 func (r *Resource) Import(ctx context.Context, id string) (State, error) {
-	resp, err := r.server.ImportResourceState(ctx, &tfprotov5.ImportResourceStateRequest{TypeName: r.typeName, ID: id})
+	resp, err := r.server.ImportResourceState(ctx, &tfprotov6.ImportResourceStateRequest{TypeName: r.typeName, ID: id})
 	if err != nil {
 		return State{}, err
 	}

@@ -369,6 +369,6 @@ func TestNew(t *testing.T) {
 		_, err = engine.New(t.Context(), server(), "a_thing", config)
 		require.ErrorContains(t, err, want)
 	}
-	_, err = engine.New(t.Context(), server(), "other", ``)
+	_, err = engine.New(t.Context(), server(), "other", `region = "north"`)
 	require.ErrorContains(t, err, `no resource type "other"`)
 }

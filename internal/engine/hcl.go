@@ -23,10 +23,11 @@ func Parse(text string) (cty.Value, error) {
 	if diags.HasErrors() {
 		return cty.NilVal, diags
 	}
-	return evaluate(file.Body.(*hclsyntax.Body))
+	return Evaluate(file.Body.(*hclsyntax.Body), scope)
 }
 
-func evaluate(body *hclsyntax.Body) (cty.Value, error) {
+// Evaluate is [Parse] for a body whose expressions may use what is in scope.
+func Evaluate(body *hclsyntax.Body, scope *hcl.EvalContext) (cty.Value, error) {
 	attrs := map[string]cty.Value{}
 	for name, a := range body.Attributes {
 		v, diags := a.Expr.Value(scope)
@@ -43,7 +44,7 @@ func evaluate(body *hclsyntax.Body) (cty.Value, error) {
 		if len(b.Labels) > 0 {
 			return cty.NilVal, fmt.Errorf("%s: %s has a label: give only the body of the block", b.TypeRange, b.Type)
 		}
-		v, err := evaluate(b.Body)
+		v, err := Evaluate(b.Body, scope)
 		if err != nil {
 			return cty.NilVal, err
 		}

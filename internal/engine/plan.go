@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 )
 
 // An Action is what Terraform plans to do with a resource.
@@ -27,6 +27,9 @@ const (
 // schema or fails validation, and so was never planned.
 var ErrInvalidConfig = errors.New("invalid config")
 
+// ErrInvalidPlan is wrapped by the error for a plan that Terraform would reject.
+var ErrInvalidPlan = errors.New("provider produced invalid plan")
+
 // A Plan is the planned change of one resource.
 type Plan struct {
 	Action Action
@@ -42,9 +45,11 @@ type Plan struct {
 	// Replace holds the sorted paths that force replacement.
 	Replace     []string
 	Diagnostics Diagnostics
+	// Legacy says that the answer came from SDK v2, whose values Terraform does not check.
+	Legacy bool
 
 	private  []byte
-	identity *tfprotov5.ResourceIdentityData
+	identity *tfprotov6.ResourceIdentityData
 }
 
 // Get returns the planned value at a path such as "disk.0.size".
@@ -80,15 +85,33 @@ func (r *Resource) RefreshAndPlan(ctx context.Context, prior State, config strin
 // planned a second time with no prior state, as Terraform does. On an error
 // the plan still holds its diagnostics.
 func (r *Resource) Plan(ctx context.Context, prior State, config cty.Value) (Plan, error) {
-	p := Plan{Prior: prior}
-	if err := r.validate(ctx, &p, config); err != nil {
-		return p, fmt.Errorf("%w: %w", ErrInvalidConfig, err)
+	config, warnings, err := r.Validate(ctx, config)
+	if err != nil {
+		return Plan{Prior: prior, Config: config, Diagnostics: warnings}, err
 	}
+	p, err := r.Answer(ctx, prior, config)
+	p.Diagnostics = append(warnings, p.Diagnostics...)
+	if err != nil || len(p.Replace) == 0 {
+		return p, err
+	}
+	// Terraform drops the warnings of a second call that succeeds.
+	if _, diags, err := r.planOnce(ctx, &p, State{Private: p.private}); err != nil {
+		p.Action = ""
+		p.Diagnostics = append(p.Diagnostics, diags...)
+		return p, err
+	}
+	return p, nil
+}
+
+// Answer returns the provider's first answer for a config of the resource's own type.
+// It does not validate, and does not plan the new resource of a replacement.
+func (r *Resource) Answer(ctx context.Context, prior State, config cty.Value) (Plan, error) {
+	p := Plan{Prior: prior, Config: config}
 	if prior.Tainted {
 		prior = State{}
 	}
 	requiresReplace, diags, err := r.planOnce(ctx, &p, prior)
-	p.Diagnostics = append(p.Diagnostics, diags...)
+	p.Diagnostics = diags
 	if err != nil {
 		return p, err
 	}
@@ -105,7 +128,7 @@ func (r *Resource) Plan(ctx context.Context, prior State, config cty.Value) (Pla
 		before, hadBefore := lookup(prior.Value, path)
 		after, hasAfter := lookup(p.Planned, path)
 		if !hadBefore && !hasAfter {
-			return p, fmt.Errorf("provider produced invalid plan: %s forces replacement but does not exist", strings.Join(path, "."))
+			return p, fmt.Errorf("%w: %s forces replacement but does not exist", ErrInvalidPlan, strings.Join(path, "."))
 		}
 		if !same(before, after) {
 			p.Replace = append(p.Replace, strings.Join(path, "."))
@@ -120,42 +143,42 @@ func (r *Resource) Plan(ctx context.Context, prior State, config cty.Value) (Pla
 	case len(p.Replace) == 0:
 		p.Action = Update
 	default:
-		// Terraform drops the warnings of a second call that succeeds.
-		if _, diags, err := r.planOnce(ctx, &p, State{Private: p.private}); err != nil {
-			p.Diagnostics = append(p.Diagnostics, diags...)
-			return p, err
-		}
 		p.Action = Replace
 	}
 	return p, nil
 }
 
-// validate sets p.Config.
-func (r *Resource) validate(ctx context.Context, p *Plan, config cty.Value) (err error) {
+// Validate makes Terraform's checks and the provider's on a config, and returns it as a
+// value of the resource's type. An error wraps [ErrInvalidConfig], unless the call failed.
+func (r *Resource) Validate(ctx context.Context, config cty.Value) (cty.Value, Diagnostics, error) {
 	if !present(config) {
-		return errors.New("want an object")
+		return config, nil, fmt.Errorf("%w: want an object", ErrInvalidConfig)
 	}
-	if p.Config, err = r.block.conform(config, asConfig, ""); err != nil {
-		return err
+	config, err := r.block.conform(config, asConfig, "")
+	if err == nil {
+		err = r.block.check(config, "")
 	}
-	if err := r.block.check(p.Config, ""); err != nil {
-		return err
+	if err != nil {
+		return config, nil, fmt.Errorf("%w: %w", ErrInvalidConfig, err)
 	}
-	resp, err := r.server.ValidateResourceTypeConfig(ctx, &tfprotov5.ValidateResourceTypeConfigRequest{
+	resp, err := r.server.ValidateResourceConfig(ctx, &tfprotov6.ValidateResourceConfigRequest{
 		TypeName:           r.typeName,
-		Config:             r.block.encode(p.Config),
-		ClientCapabilities: &tfprotov5.ValidateResourceTypeConfigClientCapabilities{WriteOnlyAttributesAllowed: true},
+		Config:             r.block.encode(config),
+		ClientCapabilities: &tfprotov6.ValidateResourceConfigClientCapabilities{WriteOnlyAttributesAllowed: true},
 	})
 	if err != nil {
-		return err
+		return config, nil, err
 	}
-	p.Diagnostics = diagnostics(resp.Diagnostics)
-	return p.Diagnostics.Err()
+	diags := diagnostics(resp.Diagnostics)
+	if err := diags.Err(); err != nil {
+		return config, diags, fmt.Errorf("%w: %w", ErrInvalidConfig, err)
+	}
+	return config, diags, nil
 }
 
 // planOnce makes one PlanResourceChange call and stores its result in p.
 func (r *Resource) planOnce(ctx context.Context, p *Plan, prior State) (requiresReplace [][]string, diags Diagnostics, err error) {
-	resp, err := r.server.PlanResourceChange(ctx, &tfprotov5.PlanResourceChangeRequest{
+	resp, err := r.server.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{
 		TypeName:         r.typeName,
 		PriorState:       r.block.encode(prior.Value),
 		ProposedNewState: r.block.encode(r.block.propose(prior.Value, p.Config)),
@@ -173,9 +196,10 @@ func (r *Resource) planOnce(ctx context.Context, p *Plan, prior State) (requires
 	if p.Planned, err = r.block.decode(resp.PlannedState); err != nil {
 		return nil, diags, err
 	}
-	if !resp.UnsafeToUseLegacyTypeSystem { //nolint:staticcheck // Terraform reads it, so we do.
+	p.Legacy = resp.UnsafeToUseLegacyTypeSystem //nolint:staticcheck // Terraform reads it, so we do.
+	if !p.Legacy {
 		if paths := r.block.invalid(prior.Value, p.Config, p.Planned, ""); len(paths) > 0 {
-			return nil, diags, fmt.Errorf("provider produced invalid plan: %s matches neither config nor state", strings.Join(paths, ", "))
+			return nil, diags, fmt.Errorf("%w: %s matches neither config nor state", ErrInvalidPlan, strings.Join(paths, ", "))
 		}
 	}
 	p.private, p.identity = resp.PlannedPrivate, resp.PlannedIdentity
