@@ -2,6 +2,8 @@ package engine
 
 import (
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/hcl/v2"
@@ -81,4 +83,34 @@ func fromHCL(v hclcty.Value) cty.Value {
 		elems = append(elems, fromHCL(e))
 	}
 	return cty.TupleVal(elems)
+}
+
+var escapeTemplates = strings.NewReplacer("${", "$${", "%{", "%%{")
+
+// Literal writes a value as an HCL expression.
+func Literal(v cty.Value) string {
+	switch t := v.Type(); {
+	case v.IsNull():
+		return "null"
+	case !v.IsKnown():
+		return "unknown"
+	case t == cty.String:
+		return escapeTemplates.Replace(strconv.Quote(v.AsString()))
+	case t == cty.Number:
+		return v.AsBigFloat().Text('f', -1)
+	case t == cty.Bool:
+		return strconv.FormatBool(v.True())
+	}
+	var parts []string
+	for it := v.ElementIterator(); it.Next(); {
+		if key, e := it.Element(); keyed(v.Type()) {
+			parts = append(parts, Literal(key)+" = "+Literal(e))
+		} else {
+			parts = append(parts, Literal(e))
+		}
+	}
+	if keyed(v.Type()) {
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+	return "[" + strings.Join(parts, ", ") + "]"
 }

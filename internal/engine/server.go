@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -19,6 +20,9 @@ type Server interface {
 	ApplyResourceChange(context.Context, *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error)
 	ImportResourceState(context.Context, *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error)
 }
+
+// ErrNoServer is wrapped by the error of a call to a provider that could not be started.
+var ErrNoServer = errors.New("the provider does not start")
 
 // A Crash is the error of a call that a server did not survive, or did not answer in time.
 type Crash struct {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/inplace/inplace/internal/engine"
 )
 
 // probe runs the checks that the target's schema gives a reason for.
@@ -63,7 +65,7 @@ func (s *subject) probeHidden(t target) bool {
 		return true // A deprecated attribute is often ignored on purpose.
 	}
 
-	nothing := fmt.Sprintf("changing it from %s to %s plans nothing, nor does any other change tried", literal(first.before), literal(first.after))
+	nothing := fmt.Sprintf("changing it from %s to %s plans nothing, nor does any other change tried", engine.Literal(first.before), engine.Literal(first.after))
 	showsWithout := func(w without) bool { return s.try(w, t, first.pair, false).shown }
 	switch {
 	case showsWithout(noCustomizeDiff):
@@ -154,7 +156,7 @@ func (s *subject) probeHash(t target) {
 	const fix = "hash the form that the suppressor compares, for example with the Hash and Suppress of one diffsuppress.Equivalence"
 	for _, p := range s.samples(t.leaf()).respellings {
 		inList, inSet := s.try(noCustomizeDiff|noSets, t, p, false), s.tryOffline(t, p, false)
-		both := fmt.Sprintf("%s and %s", literal(p.before), literal(p.after))
+		both := fmt.Sprintf("%s and %s", engine.Literal(p.before), engine.Literal(p.after))
 		switch {
 		case inList.hidden && inSet.shown && s.try(noCustomizeDiff|noSets|noSuppressors, t, p, false).shown:
 			s.report(HashDisagrees, t, inSet, "its suppressor takes "+both+" for equal but the set's hash does not, so the diff stays", fix)

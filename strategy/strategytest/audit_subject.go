@@ -181,7 +181,7 @@ func (s *subject) plan(ctx context.Context, w without, state, config cty.Value) 
 // create returns the state that a config leaves if the server adds nothing.
 func (s *subject) create(w without, config cty.Value) (cty.Value, error) {
 	w = w&noStateFuncs | noCustomizeDiff | noSuppressors | noSets
-	key := fmt.Sprint(w, literal(config))
+	key := fmt.Sprint(w, engine.Literal(config))
 	if state, ok := s.states[key]; ok {
 		return state, nil
 	}

@@ -83,7 +83,7 @@ func pick(want, got cty.Value) cty.Value {
 	for i, w := range out {
 		g, at := absent, 0
 		if got.Type().IsSetType() {
-			at = max(0, slices.IndexFunc(rest, func(e cty.Value) bool { return literal(pick(w, e)) == literal(w) }))
+			at = max(0, slices.IndexFunc(rest, func(e cty.Value) bool { return engine.Literal(pick(w, e)) == engine.Literal(w) }))
 		}
 		if len(rest) > 0 {
 			g = rest[at]

@@ -9,6 +9,8 @@ import (
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/inplace/inplace/internal/engine"
 )
 
 // render writes a config, or a state from knownParts, as the body of a block.
@@ -21,7 +23,7 @@ func render(block map[string]*schema.Schema, v cty.Value) string {
 	for _, name := range slices.Sorted(maps.Keys(attrs)) {
 		a, v := block[name], attrs[name]
 		if a == nil || !isBlock(a) || !v.IsKnown() {
-			fmt.Fprintf(&b, "%s = %s\n", name, literal(v))
+			fmt.Fprintf(&b, "%s = %s\n", name, engine.Literal(v))
 			continue
 		}
 		for _, elem := range v.AsValueSlice() {
@@ -35,41 +37,11 @@ func render(block map[string]*schema.Schema, v cty.Value) string {
 	return b.String()
 }
 
-var escapeTemplates = strings.NewReplacer("${", "$${", "%{", "%%{")
-
-// literal writes a value as an HCL expression.
-func literal(v cty.Value) string {
-	switch t := v.Type(); {
-	case v.IsNull():
-		return "null"
-	case !v.IsKnown():
-		return "unknown"
-	case t == cty.String:
-		return escapeTemplates.Replace(strconv.Quote(v.AsString()))
-	case t == cty.Number:
-		return v.AsBigFloat().Text('f', -1)
-	case t == cty.Bool:
-		return strconv.FormatBool(v.True())
-	}
-	var parts []string
-	for it := v.ElementIterator(); it.Next(); {
-		if key, e := it.Element(); keyed(v) {
-			parts = append(parts, literal(key)+" = "+literal(e))
-		} else {
-			parts = append(parts, literal(e))
-		}
-	}
-	if keyed(v) {
-		return "{" + strings.Join(parts, ", ") + "}"
-	}
-	return "[" + strings.Join(parts, ", ") + "]"
-}
-
 // flatten stores each single value and empty collection in v under its path.
 func flatten(v cty.Value, path string, into map[string]string) {
 	if !hasElements(v) {
 		if path != "" {
-			into[path] = literal(v)
+			into[path] = engine.Literal(v)
 		}
 		return
 	}

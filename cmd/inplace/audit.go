@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inplace/inplace/internal/probe"
+)
+
+func (j *job) audit(ctx context.Context) (found bool, err error) {
+	waivers, err := readWaivers(j.waivers)
+	if err != nil {
+		return false, fmt.Errorf("-waivers: %w", err)
+	}
+	reported, waived := 0, 0
+	err = eachResource(ctx, j, probe.Audit, func(_ string, all []probe.Finding) {
+		findings := slices.DeleteFunc(all, waivers.waive)
+		reported += len(findings)
+		waived += len(all) - len(findings)
+		if j.format == asJSON {
+			printJSON(j.out, findings)
+			return
+		}
+		for _, f := range findings {
+			j.printFinding(f)
+		}
+	})
+	if err != nil {
+		return false, err
+	}
+	for _, w := range waivers {
+		if !w.used && j.resource == "*" {
+			j.logf("the waiver of %s for %s matches no finding: remove it", w.Class, w.Attribute)
+		}
+	}
+	verdict := counted(reported, "finding")
+	if waived > 0 {
+		verdict += fmt.Sprintf(", and %d waived", waived)
+	}
+	return j.finish(verdict+".", reported > 0)
+}
+
+// subjectOf returns the resource type and the path of a finding.
+func subjectOf(f probe.Finding) string { return strings.TrimSuffix(f.Resource+"."+f.Attribute, ".") }
+
+func (j *job) printFinding(f probe.Finding) {
+	paragraph := func(text string) { j.out.printf("  %s\n", oneLine(text)) }
+	code := func(text string) { j.out.print(indented("    ", text)) }
+	if j.format == asMarkdown {
+		paragraph = func(text string) { j.out.printf("%s\n\n", markdown(text)) }
+		code = func(text string) { j.out.print(indented("    ", text) + "\n") }
+		j.out.printf("### %s: %s\n\n", markdown(subjectOf(f)), f.Class)
+	} else {
+		j.out.printf("%s: %s\n", oneLine(subjectOf(f)), f.Class)
+	}
+	example := func(e, beside probe.Example) {
+		if e.State != "" && e.State != beside.State {
+			paragraph("State:")
+			code(e.State)
+		}
+		if e.Config == "" {
+			paragraph("Config: empty")
+		} else if e.Config != beside.Config {
+			paragraph("Config:")
+			code(e.Config)
+		}
+	}
+	paragraph("Problem: " + f.Consequence)
+	paragraph("Fix: " + f.Fix)
+	example(f.Example, probe.Example{})
+	if f.Control != nil {
+		paragraph("Control: " + f.Control.Shows)
+		example(f.Control.Example, f.Example)
+	}
+	paragraph("If it is intended:")
+	code(waiverFor(f))
+	if j.format == asText {
+		j.out.print("\n")
+	}
+}
