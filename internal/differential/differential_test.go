@@ -245,6 +245,9 @@ func TestAReplaceRuleReplacesExactlyForARealChange(t *testing.T) {
 	explore(t, table, func(t trial) (string, error) {
 		a := ruled(t.attributes)
 		same := t.oracle.same(a, fieldOf(t.plain.Prior.Value, a.name), t.after.fields[a.name])
+		// The framework plans a block that leaves a field to the cloud beside its likeness.
+		gainsABlock := countStored(a, t.plain.Planned.GetAttr(a.name)) > countStored(a, t.plain.Prior.Value.GetAttr(a.name))
+		same = same && (!t.host.framework || !gainsABlock)
 		// SDK v2 does not store every empty block, and hides some changes in sets. What it
 		// plans nothing for must not replace, or it would at every plan.
 		unplanned := !t.host.framework && t.plain.Config.GetAttr(a.name).IsWhollyKnown() && !t.oracle.plansAChange(t.plain, a.name)

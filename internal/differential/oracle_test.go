@@ -80,9 +80,9 @@ func lostOnRefresh(a attribute, config value) bool {
 	})
 }
 
-// countStored counts the blocks in a value from state, at any depth.
+// countStored counts the blocks in a stored or planned value, at any depth.
 func countStored(a attribute, v cty.Value) int {
-	if !a.blocks() {
+	if !a.blocks() || !v.IsKnown() {
 		return 0
 	}
 	count := 0
