@@ -77,7 +77,7 @@ func (d draft) value(a *attribute) cty.Value {
 	case a.Type.IsObjectType():
 		return d.object(a)
 	}
-	return collection(a.Type, slices.Repeat([]cty.Value{d.object(a)}, max(a.MinItems, 1)))
+	return collection(a.Type, slices.Repeat([]cty.Value{d.object(a)}, max(a.MinItems, a.values.length, 1)))
 }
 
 // valueOf returns a value that the engine can convert to the type.

@@ -80,6 +80,8 @@ var formats = []format{
 	newFormat("", "slash|absolute|path", "/alpha", "/bravo"),
 	newFormat("", "upper ?case", "ALPHA", "BRAVO"),
 	newFormat("", "", "AA", "BB"),
+	newFormat("asn", "asn", "64512", "64513"),
+	newFormat("phone_number", "phone", "+12025550100", "+12025550101"),
 	newFormat("", "cron", "0 1 * * *", "0 2 * * *"),
 	newFormat("password", "password", "Alpha-123456789012", "Bravo-123456789012"),
 	newFormat("", "hex|hexadecimal", "0123456789abcdef0123456789abcdef", "fedcba9876543210fedcba9876543210"),

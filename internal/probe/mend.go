@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/inplace/inplace/internal/engine"
 )
@@ -15,16 +16,22 @@ var (
 	saysExclusive = regexp.MustCompile(`(?i)exactly one|only one|at most one`)
 	saysConflict  = regexp.MustCompile(`(?i)conflicts with|mutually exclusive|(cannot|can't|must not|may not|should not) (be )?(both )?(specif|configur|set|used|provid)|not (supported|allowed|valid) (for|with|when)`)
 	saysTogether  = regexp.MustCompile(`(?i)all of|together`)
-	saysMissing   = regexp.MustCompile(`(?i)must (also )?be (specified|set|configured|provided|defined)|must (specify|set|provide|have a configuration)|(is|are) required|required (when|if|for|field|argument|attribute)|requires|insufficient|missing|at least (one|1 element)|not be empty`)
-	saysRelation  = regexp.MustCompile(`(?i)\b(when|if|unless|only|requires|than|for)\b`)
+	saysMissing   = regexp.MustCompile(`(?i)must (also )?be (specified|set|configured|provided|defined|present)|must present|must (specify|set|provide|have a configuration)|(is|are) required|required (when|if|for|field|argument|attribute)|requires|insufficient|missing|at least (one|1 element)|not be empty`)
+	saysRelation  = regexp.MustCompile(`(?i)\b(when|if|unless|only|requires|than|with|support|supported)\b`)
 	saysOffline   = regexp.MustCompile(`(?i)dial (tcp|udp|unix)|connection refused|no such host|request send failed|network is unreachable|cannot connect to`)
 
-	index = regexp.MustCompile(`\[(\d+|\*|"[^"]*"|Value\(.*?\))\]`)
+	index = regexp.MustCompile(`\b\[(\d+|\*|"[^"]*"|Value\(.*?\))\]`)
 	name  = regexp.MustCompile("([\"'`\\[,]?)([a-z][a-z0-9_]*(?:\\.[a-z0-9_<]+)*)")
 )
 
 // needsAPI reports whether a plan failed because it could not reach the provider's API.
 func needsAPI(err error) bool { return err != nil && saysOffline.MatchString(err.Error()) }
+
+// withPlainPaths writes the framework's paths in a message as SDK v2 does. One that leads
+// into a set has a whole element in it.
+func withPlainPaths(message string) string {
+	return index.ReplaceAllString(message[:min(len(message), longestMessage)], ".0")
+}
 
 // sorted returns the errors in an order that does not depend on the provider's maps.
 func sorted(diagnostics engine.Diagnostics) engine.Diagnostics {
@@ -40,49 +47,51 @@ type complaint struct {
 	text string
 	// at is where the error points, which is the resource if nowhere.
 	at *attribute
-	// named are the attributes in its text.
-	named  []*attribute
-	byPlan bool
+	// named are that attribute, and those that the text has in quotes or with an underscore.
+	// maybeNamed are those that it has as plain words, since "type" is English too.
+	named, maybeNamed []*attribute
+	byPlan            bool
 }
 
 // mend changes the draft in answer to each error, and reports whether it changed at all.
 func (s *search) mend(refusal *rejection) bool {
 	s.touched = nil
 	for _, d := range refusal.diagnostics {
-		c := complaint{text: d.String(), byPlan: refusal.byPlan}
-		c.at, _ = s.root.find(d.Path)
-		c.named = s.namedIn(d.Detail+" "+d.Summary, c.at)
-		if c.at != s.root && !slices.Contains(c.named, c.at) {
-			c.named = append(c.named, c.at)
-		}
-		answered := slices.ContainsFunc(c.named, func(a *attribute) bool { return slices.Contains(s.touched, a) })
-		if !answered && !s.mendPresence(c) {
-			s.mendValue(c)
+		c := s.read(d)
+		c.byPlan = refusal.byPlan
+		switch {
+		case s.mendLength(c):
+		case s.quotedBy(c) != nil:
+			s.replace(s.quotedBy(c), c)
+		case slices.ContainsFunc(c.named, s.isTouched), s.mendPresence(c), s.mendRelation(c):
+		default:
+			s.mendByGuess(c)
 		}
 	}
 	return len(s.touched) > 0
 }
 
-// namedIn returns the attributes that a text names. Plain words count only if it names
-// none in quotes or with an underscore, since "type" and "value" are English too.
-func (s *search) namedIn(text string, at *attribute) []*attribute {
-	var marked, plain []*attribute
-	text = index.ReplaceAllString(text, ".0")
-	for _, m := range name.FindAllStringSubmatch(text, -1) {
-		a := s.resolve(m[2], at)
-		isMarked := m[1] != "" || strings.ContainsAny(m[2], "._") || strings.Contains(text, "conflicts with "+m[2])
+func (s *search) isTouched(a *attribute) bool { return slices.Contains(s.touched, a) }
+
+// read finds the attributes that an error is about.
+func (s *search) read(d engine.Diagnostic) complaint {
+	c := complaint{text: withPlainPaths(d.String())}
+	c.at, _ = s.root.find(d.Path)
+	for _, m := range name.FindAllStringSubmatch(c.text, -1) {
+		a := s.resolve(m[2], c.at)
+		isMarked := m[1] != "" || strings.ContainsAny(m[2], "._") || strings.Contains(c.text, "conflicts with "+m[2])
 		switch {
 		case a == nil:
-		case isMarked && !slices.Contains(marked, a):
-			marked = append(marked, a)
-		case !isMarked && !slices.Contains(plain, a):
-			plain = append(plain, a)
+		case isMarked && !slices.Contains(c.named, a):
+			c.named = append(c.named, a)
+		case !isMarked && !slices.Contains(c.maybeNamed, a):
+			c.maybeNamed = append(c.maybeNamed, a)
 		}
 	}
-	if len(marked) > 0 {
-		return marked
+	if c.at != s.root && !slices.Contains(c.named, c.at) {
+		c.named = append(c.named, c.at)
 	}
-	return plain
+	return c
 }
 
 // resolve finds the attribute that an error means by a path: from the top, or else by its
@@ -93,8 +102,8 @@ func (s *search) resolve(path string, at *attribute) *attribute {
 	}
 	last := path[strings.LastIndex(path, ".")+1:]
 	var blocks []*attribute
-	if at == s.root {
-		at = s.target
+	if at.holds(s.target) {
+		at = s.target // an error in a set points only at the set
 	}
 	for outer := at; outer != nil; outer = outer.parent {
 		blocks = append(blocks, outer)
@@ -107,14 +116,26 @@ func (s *search) resolve(path string, at *attribute) *attribute {
 	return nil
 }
 
+// mendLength answers an error that a collection has too few elements.
+func (s *search) mendLength(c complaint) bool {
+	a, length := c.at, lengthIn(c.text)
+	if length <= max(a.values.length, 1) || a == s.root || !s.draft.has(a) {
+		return false
+	}
+	a.values.length = length
+	if a.isBlock() {
+		// The same draft is now another config.
+		clear(s.configs)
+		clear(s.creates)
+	} else {
+		s.draft = s.draft.with(a, a.lengthened(s.text(a)))
+	}
+	s.touched = append(s.touched, a)
+	return true
+}
+
 // mendPresence answers an error about which attributes are set.
 func (s *search) mendPresence(c complaint) bool {
-	if length := lengthIn(c.text); length > 1 && !c.at.isBlock() && length > c.at.values.length {
-		c.at.values.length = length
-		s.draft = s.draft.with(c.at, c.at.lengthened(firstElement(s.draft[c.at.path])))
-		s.touched = append(s.touched, c.at)
-		return true
-	}
 	var set, unset []*attribute
 	for _, a := range c.named {
 		switch {
@@ -130,6 +151,9 @@ func (s *search) mendPresence(c complaint) bool {
 	}
 	if !exclusive && !saysMissing.MatchString(c.text) {
 		return false
+	}
+	if len(unset) == 0 {
+		unset = slices.DeleteFunc(slices.Clone(c.maybeNamed), s.draft.has)
 	}
 	slices.SortStableFunc(unset, func(a, b *attribute) int { return cmp.Compare(effort(a), effort(b)) })
 	added := false
@@ -149,48 +173,96 @@ func effort(a *attribute) int {
 	return size(a.Field)
 }
 
-// mendValue gives another value to the attribute that an error most likely blames.
-func (s *search) mendValue(c complaint) {
-	suspects := slices.DeleteFunc(s.draft.setIn(c.at), (*attribute).isBlock)
+// suspects returns the values that are set where an error points, the newest first.
+func (s *search) suspects(c complaint) []*attribute {
 	if !c.at.isBlock() && s.draft.has(c.at) {
-		suspects = append(suspects, c.at)
+		return []*attribute{c.at}
 	}
-	isNamed := func(a *attribute) bool { return slices.Contains(c.named, a) }
-	isQuoted := func(a *attribute) bool { return strings.Contains(c.text, firstElement(s.draft[a.path])) }
-	isUnproven := func(a *attribute) bool { return !slices.Contains(a.values.accepted, firstElement(s.draft[a.path])) }
-	first := func(tests ...func(*attribute) bool) *attribute {
-		for _, a := range suspects {
-			if !slices.ContainsFunc(tests, func(test func(*attribute) bool) bool { return !test(a) }) {
-				return a
-			}
+	all := slices.DeleteFunc(s.draft.setIn(c.at), (*attribute).isBlock)
+	age := func(a *attribute) int {
+		switch {
+		case !s.isUnproven(a):
+			return 2
+		case !s.target.holds(a):
+			return 1
 		}
+		return 0
+	}
+	slices.SortStableFunc(all, func(a, b *attribute) int { return age(a) - age(b) })
+	return all
+}
+
+func (s *search) text(a *attribute) string { return firstElement(s.draft[a.path]) }
+
+func (s *search) isUnproven(a *attribute) bool { return !slices.Contains(a.values.accepted, s.text(a)) }
+
+func (c complaint) hasName(a *attribute) bool {
+	return a == c.at || slices.Contains(strings.FieldsFunc(c.text, isNotOfName), a.Name)
+}
+
+func isNotOfName(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+// quotedBy returns the attribute whose name and new value a validator's error has, if any.
+func (s *search) quotedBy(c complaint) *attribute {
+	if c.byPlan || saysConflict.MatchString(c.text) || saysExclusive.MatchString(c.text) || saysMissing.MatchString(c.text) {
 		return nil
 	}
-
-	// "iops can be set only when type is io1" is about another attribute's value.
-	if len(c.named) > 1 && saysRelation.MatchString(c.text) {
-		for _, other := range slices.Backward(c.named) {
-			if other != s.target && !other.isBlock() && s.tryQuoted(other, c.text) {
-				return
-			}
+	for _, a := range s.suspects(c) {
+		if c.hasName(a) && s.isUnproven(a) && strings.Contains(c.text, s.text(a)) {
+			return a
 		}
 	}
-	blamed := cmp.Or(first(isNamed, isUnproven), first(isQuoted, isUnproven), first(isNamed), first(isUnproven))
-	if blamed == nil {
+	return nil
+}
+
+// replace gives another value to an attribute that an error is surely about.
+func (s *search) replace(a *attribute, c complaint) {
+	if s.isTouched(a) {
+		a.learn(c.text, "")
+		return
+	}
+	if a == c.at && !c.byPlan && len(c.named) == 1 && s.isUnproven(a) {
+		a.values.rejected = append(a.values.rejected, s.text(a))
+	}
+	a.learn(c.text, s.text(a))
+	if !s.advance(a) {
+		s.remove(a)
+	}
+}
+
+// mendRelation answers an error such as "iops can be set only if type is io1", by changing
+// the other attribute.
+func (s *search) mendRelation(c complaint) bool {
+	all := slices.Concat(c.maybeNamed, c.named)
+	namesTarget := slices.ContainsFunc(all, func(a *attribute) bool { return a.holds(s.target) })
+	if len(all) < 2 || !saysRelation.MatchString(c.text) {
+		return false
+	}
+	for _, other := range slices.Backward(all) {
+		if other == s.target || other == c.at || other.isBlock() {
+			continue
+		}
+		if s.tryQuoted(other, c.text) || (namesTarget && s.add(other.parent) && s.advance(other)) {
+			return true
+		}
+	}
+	return false
+}
+
+// mendByGuess answers an error that does not say plainly what it is about.
+func (s *search) mendByGuess(c complaint) {
+	suspects := s.suspects(c)
+	if i := slices.IndexFunc(suspects, c.hasName); i >= 0 {
+		s.replace(suspects[i], c)
+		return
+	}
+	unproven := slices.DeleteFunc(suspects, func(a *attribute) bool { return !s.isUnproven(a) })
+	if len(unproven) == 0 {
 		s.mendBlock(c)
 		return
 	}
-	if slices.Contains(s.touched, blamed) {
-		return
-	}
-	text := firstElement(s.draft[blamed.path])
-	if blamed == c.at && !c.byPlan && len(c.named) == 1 && isUnproven(blamed) {
-		blamed.values.rejected = append(blamed.values.rejected, text)
-	}
-	blamed.learn(c.text, text)
-	if !s.advance(blamed) {
-		s.remove(blamed)
-	}
+	quoted := slices.IndexFunc(unproven, func(a *attribute) bool { return strings.Contains(c.text, s.text(a)) })
+	s.replace(unproven[max(quoted, 0)], c)
 }
 
 // tryQuoted gives a a value that an error has in it, if the schema's errors or the

@@ -10,14 +10,14 @@ import (
 
 // patternIn finds a regular expression in an error: one in quotes after a word that
 // announces it, or one that has an anchor.
-var patternIn = regexp.MustCompile(`(?i)(?:regexp?|regular expression|pattern|match)[^"'^\n]{0,24}(?:("(?:[^"\\]|\\.)+")|'(\S+)')|(\^\S*[^\s,.'"` + "`" + `])`)
+var patternIn = regexp.MustCompile(`(?i)(?:regexp?|regular expression|pattern|match)[^"'^\n]{0,24}(?:("(?:[^"\\]|\\.)+")|'(\S+)')|(\^\S*[^\s,.'"` + "`" + `])|matching (\S*\[\S*[^\s).])`)
 
 // matching returns two strings for each regular expression that an error quotes.
 func matching(message string) []string {
 	var texts []string
 	for _, m := range patternIn.FindAllStringSubmatch(message, -1) {
 		pattern, _ := strconv.Unquote(m[1]) // empty unless it was in double quotes
-		parsed, err := syntax.Parse(pattern+m[2]+m[3], syntax.Perl)
+		parsed, err := syntax.Parse(pattern+m[2]+m[3]+m[4], syntax.Perl)
 		if err != nil {
 			continue
 		}

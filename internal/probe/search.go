@@ -50,9 +50,8 @@ func (s *search) run() (draft, error) {
 	if !s.add(s.target) {
 		return nil, errNoValue
 	}
-	var first error
 	failedPlans := 0
-	for range mostRounds {
+	for round := 1; ; round++ {
 		_, err := s.create(s.draft)
 		if err == nil {
 			s.accept(s.draft)
@@ -65,14 +64,10 @@ func (s *search) run() (draft, error) {
 		if refusal.byPlan {
 			failedPlans++
 		}
-		if first == nil || failedPlans == 1 {
-			first = err // the later ones are about ever wilder guesses
-		}
-		if failedPlans > mostFailedPlans || !s.mend(refusal) {
-			break
+		if round == mostRounds || failedPlans > mostFailedPlans || !s.mend(refusal) {
+			return nil, err
 		}
 	}
-	return nil, first
 }
 
 // accept notes that the provider took the values of a draft.
@@ -105,8 +100,8 @@ func (s *search) add(a *attribute) bool {
 // advance gives a the next text that this search has not tried, if there is one.
 func (s *search) advance(a *attribute) bool {
 	for _, text := range a.candidates() {
-		if !slices.Contains(s.tried[a], text) && text != firstElement(s.draft[a.path]) {
-			s.tried[a] = append(s.tried[a], firstElement(s.draft[a.path]), text)
+		if !slices.Contains(s.tried[a], text) && text != s.text(a) {
+			s.tried[a] = append(s.tried[a], s.text(a), text)
 			s.draft = s.draft.with(a, a.lengthened(text))
 			s.touched = append(s.touched, a)
 			return true

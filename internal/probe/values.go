@@ -30,7 +30,7 @@ func (a *attribute) candidates() []string {
 		guesses = []string{"true", "false"}
 	case v.closed:
 	case typ == cty.Number:
-		guesses = slices.Concat([]string{"1", "2"}, numbersIn(a.Description), []string{"10", "20", "100", "300", "3600", "0.5", "0"})
+		guesses = slices.Concat([]string{"1", "2"}, numbersIn(a.Description, ""), []string{"10", "20", "100", "300", "3600", "0.5", "0"})
 	case typ == cty.String, typ == cty.DynamicPseudoType:
 		every := firsts(func(format) bool { return true })
 		guesses = slices.Concat(listedIn(a.Description), forName(a.Name), every[:1], quotedIn(a.Description), every)
@@ -72,25 +72,31 @@ var (
 	leastElements = regexp.MustCompile(`(?i)(\d+) item minimum|at least (\d+) elements`)
 )
 
-// longest bounds a length that an error asks for.
-const longest = 256
+// These bound a hint, and the part of an error that is read. An error may quote the value
+// that it refuses, so hints could otherwise grow with each round.
+const (
+	longest        = 1024
+	longestMessage = 16 << 10
+	mostElements   = 10
+)
 
 // learn takes hints from an error about the text that a had.
 func (a *attribute) learn(message, text string) {
 	v := &a.values
+	message = withPlainPaths(message)
 	var hints []string
 	switch listed := listedIn(message); {
 	case scalarType(a.Type) == cty.Bool:
 	case scalarType(a.Type) == cty.Number:
-		hints = numbersIn(strings.NewReplacer(".0.", ".", "[0]", "").Replace(message))
+		hints = numbersIn(message, text)
 	case len(listed) > 0:
 		hints = listed
 		v.closed = bracketedList.MatchString(message)
 	default:
-		hints = stringsFor(strings.ReplaceAll(message, a.Name, ""), text)
+		hints = stringsFor(strings.NewReplacer(a.Name, "", strconv.Quote(text), "").Replace(message), text)
 	}
 	for _, hint := range hints {
-		if !slices.Contains(v.hints, hint) {
+		if len(hint) <= longest && !slices.Contains(v.hints, hint) {
 			v.hints = append(v.hints, hint)
 		}
 	}
@@ -99,7 +105,7 @@ func (a *attribute) learn(message, text string) {
 // stringsFor returns strings that may be what an error asks for in the place of text.
 func stringsFor(message, text string) []string {
 	hints := matching(message)
-	quotes := slices.DeleteFunc(quotedIn(message), func(quote string) bool { return quote == text || strings.Contains(quote, ".0.") })
+	quotes := slices.DeleteFunc(quotedIn(message), func(quote string) bool { return strings.Contains(text, quote) || strings.Contains(quote, ".0.") })
 	for _, quote := range quotes {
 		if aboutPrefix.MatchString(message) {
 			hints = append(hints, quote+"0123456789abcdef0", quote+"0123456789abcdef1")
@@ -109,7 +115,7 @@ func stringsFor(message, text string) []string {
 		}
 	}
 	if aboutLength.MatchString(message) {
-		for _, n := range numbersIn(message) {
+		for _, n := range numbersIn(message, strconv.Itoa(len(text))) {
 			if length, err := strconv.Atoi(n); err == nil && 0 < length && length <= longest {
 				hints = append(hints, strings.Repeat("a", length), strings.Repeat("b", length))
 			}
@@ -144,13 +150,17 @@ func quotedIn(text string) []string {
 }
 
 // numbersIn returns the numbers in a text, and then the next one above each, since a
-// number there is often a bound.
-func numbersIn(text string) []string {
+// number there is often a bound. It leaves out the one that was given.
+func numbersIn(text, given string) []string {
 	var numbers, above []string
 	for _, m := range number.FindAllStringSubmatch(text, -1) {
 		n, _ := strconv.ParseFloat(m[1], 64) // the pattern has checked it
+		written := strconv.FormatFloat(n, 'f', -1, 64)
+		if written == given {
+			continue
+		}
 		if n != 0 {
-			numbers = append(numbers, strconv.FormatFloat(n, 'f', -1, 64))
+			numbers = append(numbers, written)
 		}
 		above = append(above, strconv.FormatFloat(n+1, 'f', -1, 64))
 	}
@@ -164,7 +174,7 @@ func lengthIn(message string) int {
 		return 0
 	}
 	length, _ := strconv.Atoi(m[1] + m[2]) // too many is none
-	return min(length, longest)
+	return min(length, mostElements)
 }
 
 // fits reports whether text can be a value of a's type.
