@@ -62,6 +62,10 @@ func (r *Resource) Config(text string) (cty.Value, error) {
 	return v, nil
 }
 
+// ConfigOf returns an object as a value of the resource's type, in which all that it
+// leaves out is null.
+func (r *Resource) ConfigOf(v cty.Value) (cty.Value, error) { return r.block.conform(v, asConfig, "") }
+
 // State parses the state of an existing resource, written like a config. See
 // [Resource.StateOf] for what it may leave out.
 func (r *Resource) State(text string) (State, error) {

@@ -15,15 +15,15 @@ import (
 	"github.com/inplace/inplace/strategy"
 )
 
-// A Driver plans changes to any SDK v2 resource as Terraform would, through the
-// SDK's protocol server and [strategy.Wrap]. For a resource with no table, an
-// update counts as Live and an error from CustomizeDiff as Refuse.
+// A Driver plans changes to any resource as Terraform would. For a resource with no
+// table, an update counts as Live and an error in the plan as Refuse.
 //
 // States and configs are the body of a resource block. In a config the bare
 // word unknown is a value that is known only after apply, and jsonencode is the
 // one function. A state holds values as stored, after any StateFunc; where it
 // is silent it has the schema's defaults and the id "test".
 type Driver struct {
+	// Resource is an SDK v2 resource. It is served through [strategy.Wrap].
 	Resource *schema.Resource
 	// Meta is handed to the resource's functions. Unless a change is applied,
 	// CustomizeDiff is the only one of them that runs.
@@ -33,6 +33,11 @@ type Driver struct {
 	// to states alone, and its write-only ones to configs alone. A state gets
 	// its attributes through their StateFunc.
 	Base string
+
+	// Server and Type, given in place of Resource and Meta, name a resource type of any
+	// provider. A state then takes its defaults from the plan that would create it.
+	Server Server
+	Type   string
 }
 
 // A Change is one row of a table test.
@@ -108,10 +113,15 @@ func (d Driver) Check(t testing.TB, changes ...Change) {
 }
 
 func (d Driver) open(ctx context.Context) (*engine.Resource, error) {
-	if d.Resource == nil {
-		return nil, errors.New("strategytest: Driver.Resource is nil")
+	switch {
+	case d.Resource != nil && !d.Server.isSet():
+		return engine.ForResource(ctx, d.Resource, d.Meta, strategy.Wrap)
+	case d.Resource != nil:
+		return nil, errors.New("strategytest: give a Driver a Resource or a Server, not both")
+	case !d.Server.isSet():
+		return nil, errors.New("strategytest: Driver.Resource is nil, and there is no Server")
 	}
-	return engine.ForResource(ctx, d.Resource, d.Meta, strategy.Wrap)
+	return d.Server.resource(ctx, d.Type)
 }
 
 func (d Driver) check(ctx context.Context, r *engine.Resource, c Change) error {
@@ -160,7 +170,7 @@ func (d Driver) plan(ctx context.Context, r *engine.Resource, c Change) (engine.
 	if err != nil {
 		return engine.Plan{}, Outcome{}, err
 	}
-	config, err := d.config(c.Config)
+	config, err := d.config(r, c.Config)
 	if err != nil {
 		return engine.Plan{}, Outcome{}, err
 	}
@@ -192,13 +202,13 @@ func (d Driver) plan(ctx context.Context, r *engine.Resource, c Change) (engine.
 
 func (d Driver) prior(ctx context.Context, r *engine.Resource, c Change) (engine.State, error) {
 	if c.Create == "" {
-		v, err := d.state(c.State)
+		v, err := d.state(ctx, r, c.State)
 		if err != nil {
 			return engine.State{}, err
 		}
 		return r.StateOf(v)
 	}
-	config, err := d.config(c.Create)
+	config, err := d.config(r, c.Create)
 	if err != nil {
 		return engine.State{}, err
 	}
@@ -226,7 +236,7 @@ func applyAndRead(ctx context.Context, r *engine.Resource, plan engine.Plan, con
 }
 
 func (d Driver) converge(ctx context.Context, r *engine.Resource, plan engine.Plan, c Change) error {
-	config, err := d.config(c.Config, c.Known)
+	config, err := d.config(r, c.Config, c.Known)
 	if err != nil {
 		return err
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/inplace/inplace/strategy"
 )
 
-// A Sweep holds a planner to its promises under every fault. It applies one
-// update to learn its calls, then repeats it on a fresh cloud with each call in
+// A Sweep holds an update to its promises under every fault, whether or not a
+// planner makes it. It applies one update to learn its calls, then repeats it on a fresh cloud with each call in
 // turn refused, throttled, applied with its reply lost, hung to the timeout, and
 // cancelled. Where the update then fails, it adds each of those to each later
 // call as a second fault.
@@ -25,7 +25,7 @@ import (
 // one the config asks for; state must equal a fresh read; what could be undone
 // must be; and the next apply must finish the update and leave an empty plan.
 type Sweep struct {
-	// Resource has the planner attached.
+	// Resource is an SDK v2 resource, which gets [Cloud.Meta].
 	Resource *schema.Resource
 	// Before is the config to create it with, and After the one to update it to.
 	// Both are the body of a resource block.
@@ -46,6 +46,18 @@ type Sweep struct {
 	// the sweep takes a call for a read if a refresh makes it, if it is a GET
 	// request, or if its name has a word such as get, list, describe or wait.
 	Reads, Writes []string
+
+	// Type, given in place of Resource, names a resource type of [Cloud.Server].
+	Type string
+	// Unwrapped serves Resource without [strategy.Wrap]. Set it if your provider has no
+	// wrapper: one reads the resource again after a failure, and so mends a false state.
+	Unwrapped bool
+	// Synctest says that the sweep runs inside [testing/synctest.Test], and takes its time
+	// from there. Then a waiter that uses package time, such as the SDK's
+	// retry.StateChangeConf, does not really wait either.
+	Synctest bool
+	// Waivers accept the promises that the update is known to break.
+	Waivers []SweepWaiver
 }
 
 // A Cloud is the fake that one run of a [Sweep] works on.
@@ -58,6 +70,8 @@ type Cloud struct {
 	// Prepare, if set, runs between the create and the update: to stop the
 	// machine, say.
 	Prepare func(ctx context.Context, id string) error
+	// Server, given in place of Meta, is a new provider that uses this cloud.
+	Server Server
 }
 
 // A SweepCount is how much a sweep ran.
@@ -69,13 +83,13 @@ type SweepCount struct {
 	Singles, Pairs int
 	// Slow counts the runs with a slow operation, alone or as a second fault.
 	Slow int
+	// Failed counts the runs that broke a promise, and Waived those that broke only
+	// promises that are waived.
+	Failed, Waived int
 }
 
-// mostReports is how many failing runs a sweep reports before it gives up.
-const mostReports = 5
-
-// Run sweeps, reports each broken promise to t with the faults and calls that
-// led to it, and logs the count.
+// Run sweeps, and logs the count. It fails the test for the first five kinds of run that
+// break a promise, each with the faults and calls that led to it, and counts them all.
 func (s Sweep) Run(t testing.TB) SweepCount {
 	t.Helper()
 	r, err := newSweeper(s)
@@ -86,31 +100,24 @@ func (s Sweep) Run(t testing.TB) SweepCount {
 	if seed := os.Getenv(seedVariable); seed != "" && s.Sample > 0 {
 		t.Logf("to draw the same faults again, set %s=%s", seedVariable, seed)
 	}
-	reports := 0
-	// try makes one round of runs, and hands each update that fails to onFailure.
-	// It returns how many it made.
-	try := func(runs [][]fault, onFailure func(outcome)) (made int) {
+	tally := newTally(t, s.Waivers)
+	// try makes one round of runs, and returns how many that is. It hands each update
+	// that fails to onFailure, unless it broke a promise: a second fault would only say
+	// that again.
+	try := func(runs [][]fault, onFailure func(outcome)) int {
 		t.Helper()
-		if reports > 0 {
-			return 0 // a further round would only say it again
-		}
-		for ; made < len(runs) && reports < mostReports; made++ {
-			o := r.run(runs[made])
-			if len(o.broken) > 0 {
-				reports++
-				t.Errorf("%s", o.report())
-			}
-			if o.err != nil && onFailure != nil {
+		for _, faults := range runs {
+			if o := r.run(faults); tally.passes(o) && o.err != nil && onFailure != nil {
 				onFailure(o)
 			}
 		}
-		return made
+		return len(runs)
 	}
 
 	faultless := r.run(nil)
 	count := SweepCount{Calls: len(faultless.calls)}
-	if len(faultless.broken) > 0 {
-		t.Errorf("%s", faultless.report())
+	if !tally.passes(faultless) {
+		count.Failed = 1
 		return count
 	}
 
@@ -129,9 +136,8 @@ func (s Sweep) Run(t testing.TB) SweepCount {
 	count.Slow = try(sample.draw(slowSingles, s.Sample-s.Sample/2), addSlowPairs)
 	count.Slow += try(sample.draw(slowPairs, s.Sample-count.Slow), nil)
 
-	if reports > 0 {
-		return count
-	}
+	count.Failed, count.Waived = tally.failed, tally.waived
+	tally.finish(sample.takesAll)
 	t.Logf("sweep: %d calls, %d single faults, %d of their %d pairs, %d of %d runs with a slow operation",
 		count.Calls, count.Singles, count.Pairs, len(pairs), count.Slow, len(slowSingles)+len(slowPairs))
 	if len(slowSingles) == 0 {

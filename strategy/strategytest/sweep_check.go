@@ -20,7 +20,7 @@ import (
 func (r *sweeper) checkPower(o *outcome, found, left strategy.Power) {
 	restored := o.err != nil && left == found
 	if left != r.final && !restored {
-		o.breakf("the machine was found %s and is left %s", found, left)
+		o.breakf(KeepsPower, "the machine was found %s and is left %s", found, left)
 	}
 }
 
@@ -34,7 +34,7 @@ func (r *sweeper) checkUndone(o *outcome, claimed update.Result) {
 		}
 	}
 	if len(kept) > 0 {
-		o.breakf("not undone: %s", strings.Join(kept, ", "))
+		o.breakf(Undoes, "not undone: %s", strings.Join(kept, ", "))
 	}
 }
 
@@ -57,15 +57,15 @@ func lostToBusyCloud(o *outcome, claimed update.Result, step string) bool {
 func (r *sweeper) checkState(ctx context.Context, o *outcome, saved engine.State, claimed update.Result, power func() strategy.Power) {
 	fresh, err := r.driver.Read(ctx, saved)
 	if err != nil || !fresh.Exists() {
-		o.breakf("the resource cannot be read afterwards: %v", err)
+		o.breakf(SavesTrueState, "the resource cannot be read afterwards: %v", err)
 		return
 	}
 	if keys := differing(saved.Value, fresh.Value); len(keys) > 0 {
-		o.breakf("state is not what the cloud has, at %s", strings.Join(keys, ", "))
+		o.breakf(SavesTrueState, "state is not what the cloud has, at %s", strings.Join(keys, ", "))
 	}
 	for _, name := range claimed.Unchanged {
 		if keys := differing(r.update.Prior.Get(name), fresh.Get(name)); len(keys) > 0 {
-			o.breakf("%s was to be left or put back as it was, but has changed", name)
+			o.breakf(Undoes, "%s was to be left or put back as it was, but has changed", name)
 		}
 	}
 
@@ -79,8 +79,9 @@ func (r *sweeper) checkState(ctx context.Context, o *outcome, saved engine.State
 	end := fmt.Sprint(setValues(fresh.Value), power(), workLeft)
 	singleFailure := len(o.faults) == 1 && !o.faults[0].kind.isSlow()
 	if singleFailure || !r.converged[end] {
+		before := len(o.broken)
 		r.converge(ctx, o, fresh, workLeft, power)
-		r.converged[end] = len(o.broken) == 0
+		r.converged[end] = len(o.broken) == before
 	}
 }
 
@@ -96,11 +97,11 @@ func (r *sweeper) converge(ctx context.Context, o *outcome, state engine.State, 
 	}
 	switch {
 	case err != nil:
-		o.breakf("the next run fails: %v", err)
+		o.breakf(Converges, "the next run fails: %v", err)
 	case plan.Action != engine.NoOp:
-		o.breakf("the update does not converge: a plan still shows %s of %s", plan.Action, strings.Join(plan.Changed, ", "))
+		o.breakf(Converges, "the update does not converge: a plan still shows %s of %s", plan.Action, strings.Join(plan.Changed, ", "))
 	case power() != r.final:
-		o.breakf("after the next run the machine is %s, not %s", power(), r.final)
+		o.breakf(KeepsPower, "after the next run the machine is %s, not %s", power(), r.final)
 	}
 }
 

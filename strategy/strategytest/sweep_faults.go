@@ -72,9 +72,10 @@ type loggedCall struct {
 // Faults is how a [Sweep] gets between a provider and its fake cloud. Send every
 // call through Call or Transport, and let the fake tell the time by Now.
 type Faults struct {
-	clock   clock.Virtual
-	isWrite func(name string) bool
-	cancel  context.CancelFunc // the user's Ctrl-C
+	clock    clock.Virtual
+	inBubble bool // package time is virtual already
+	isWrite  func(name string) bool
+	cancel   context.CancelFunc // the user's Ctrl-C
 
 	mu             sync.Mutex
 	logging        bool
@@ -86,8 +87,16 @@ type Faults struct {
 }
 
 // Now returns the sweep's virtual time. It passes only in [strategy.Wait] and
-// while a call hangs, so a sweep never really waits.
-func (f *Faults) Now() time.Time { return f.clock.Now() }
+// while a call hangs, so a sweep never really waits. With [Sweep.Synctest] it is
+// [time.Now].
+func (f *Faults) Now() time.Time { return f.time().Now() }
+
+func (f *Faults) time() clock.Clock {
+	if f.inBubble {
+		return clock.From(context.Background())
+	}
+	return &f.clock
+}
 
 // Call makes one call to an in-memory cloud, unless the sweep fails it. A
 // throttled call returns a [strategy.Transient] error. The name tells the sweep
@@ -168,7 +177,7 @@ func (f *Faults) hang(ctx context.Context, name string) error {
 	if hasDeadline {
 		limit = time.Until(deadline).Round(time.Minute)
 	}
-	if err := f.clock.Sleep(ctx, limit); err != nil {
+	if err := f.time().Sleep(ctx, limit); err != nil {
 		return err
 	}
 	if hasDeadline {

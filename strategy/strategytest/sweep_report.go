@@ -10,12 +10,18 @@ import (
 type outcome struct {
 	faults []fault
 	calls  []loggedCall
-	err    error    // of the update
-	broken []string // the promises that it broke
+	err    error // of the update
+	broken []breach
 }
 
-func (o *outcome) breakf(format string, args ...any) {
-	o.broken = append(o.broken, fmt.Sprintf(format, args...))
+// A breach is a broken promise. One with no promise is a mistake in the sweep's set-up.
+type breach struct {
+	promise Promise
+	text    string
+}
+
+func (o *outcome) breakf(promise Promise, format string, args ...any) {
+	o.broken = append(o.broken, breach{promise, fmt.Sprintf(format, args...)})
 }
 
 // metBusy reports whether a slow operation made the cloud refuse a write.
@@ -30,8 +36,8 @@ func (o *outcome) report() string {
 		faults = append(faults, f.String())
 	}
 	lines := []string{fmt.Sprintf("sweep: with faults [%s]:", strings.Join(faults, "; "))}
-	for _, promise := range o.broken {
-		lines = append(lines, "  - "+promise)
+	for _, b := range o.broken {
+		lines = append(lines, "  - "+b.text)
 	}
 	lines = append(lines, fmt.Sprintf("error: %v", o.err), "calls: "+describeCalls(o.calls))
 	if o.metBusy() {

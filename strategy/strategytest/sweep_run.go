@@ -5,13 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/inplace/inplace/internal/clock"
 	"github.com/inplace/inplace/internal/engine"
+	"github.com/inplace/inplace/internal/tree"
 	"github.com/inplace/inplace/internal/update"
 	"github.com/inplace/inplace/strategy"
 )
@@ -19,7 +21,7 @@ import (
 // A sweeper makes the runs of one Sweep, one after another.
 type sweeper struct {
 	Sweep
-	provider *schema.Provider
+	provider *engine.Provider // nil until the first run
 	server   *sweepServer
 	driver   *engine.Resource
 	sorter   *callSorter
@@ -31,30 +33,71 @@ type sweeper struct {
 }
 
 func newSweeper(s Sweep) (*sweeper, error) {
-	if s.Resource == nil || s.Cloud == nil {
-		return nil, errors.New("it needs a Resource and a Cloud")
+	switch {
+	case s.Cloud == nil, (s.Resource == nil) == (s.Type == ""):
+		return nil, errors.New("it needs a Resource and a Cloud, or a Type and a Cloud that has a Server")
+	case s.Synctest && time.Now().Year() > lastYearInABubble:
+		return nil, errors.New("with Synctest it must run inside synctest.Test, or it would really wait")
 	}
-	r := &sweeper{Sweep: s, sorter: newCallSorter(s.Reads, s.Writes), converged: map[string]bool{}}
-	r.provider = &schema.Provider{ResourcesMap: map[string]*schema.Resource{engine.TypeName: s.Resource}}
-	r.server = &sweepServer{ProviderServer: strategy.Wrap(r.provider.GRPCProvider()), plans: map[string]*tfprotov5.PlanResourceChangeResponse{}}
-	var err error
-	r.driver, err = engine.New(context.Background(), r.server, engine.TypeName, "")
-	return r, err
+	server := &sweepServer{plans: map[string]*tfprotov6.PlanResourceChangeResponse{}}
+	return &sweeper{Sweep: s, server: server, sorter: newCallSorter(s.Reads, s.Writes), converged: map[string]bool{}}, nil
+}
+
+// lastYearInABubble is far enough from 2000, when the clock of testing/synctest begins.
+const lastYearInABubble = 2024
+
+// serverFor returns the provider of one run.
+func (r *sweeper) serverFor(cloud Cloud) Server {
+	if r.Resource == nil {
+		return cloud.Server
+	}
+	provider := &schema.Provider{ResourcesMap: map[string]*schema.Resource{engine.TypeName: r.Resource}}
+	provider.SetMeta(cloud.Meta)
+	if r.Unwrapped {
+		return Server{Protocol5: provider.GRPCProvider()}
+	}
+	return Server{Protocol5: strategy.Wrap(provider.GRPCProvider())}
+}
+
+// connect points the driver at a new server. Only the first is asked for its schemas.
+func (r *sweeper) connect(ctx context.Context, server Server) (err error) {
+	if r.server.Server, err = server.protocol(); err != nil {
+		return err
+	}
+	if r.provider == nil {
+		if r.provider, err = engine.Connect(ctx, r.server, server.Config); err == nil {
+			r.driver, err = r.provider.Resource(cmp.Or(r.Type, engine.TypeName))
+		}
+		return err
+	}
+	if r.Resource != nil {
+		return nil // its meta is all that there is to configure
+	}
+	block, err := engine.Parse(server.Config)
+	if err != nil {
+		return err
+	}
+	return r.provider.Configure(ctx, block)
 }
 
 // run applies the update to a new cloud, with the given faults, and checks it.
 func (r *sweeper) run(faults []fault) outcome {
 	o := outcome{faults: faults}
-	f := &Faults{isWrite: r.sorter.isWrite}
+	f := &Faults{isWrite: r.sorter.isWrite, inBubble: r.Synctest}
 	cloud := r.Cloud(f)
-	ctx := clock.With(context.Background(), &f.clock)
-	r.provider.SetMeta(cloud.Meta)
+	ctx := clock.With(context.Background(), f.time())
+	server := r.serverFor(cloud)
+	defer server.stop(ctx)
 	r.server.reuse = true
-	if err := r.setUp(ctx, cloud, f); err != nil {
-		o.breakf("before the update: %v", err)
+	err := r.connect(ctx, server)
+	if err == nil {
+		err = r.setUp(ctx, cloud, f)
+	}
+	if err != nil {
+		o.breakf("", "before the update: %v", err)
 		return o
 	}
-	power := powerOf(cloud, r.update.Prior.Get("id").AsString())
+	power := powerOf(cloud, idOf(r.update.Prior))
 	found := power()
 
 	state, claimed := r.apply(ctx, f, &o)
@@ -62,10 +105,10 @@ func (r *sweeper) run(faults []fault) outcome {
 
 	if len(faults) == 0 {
 		if o.err != nil || len(o.calls) == 0 {
-			o.breakf("the update must succeed, and make its calls through the Faults")
+			o.breakf("", "the update must succeed, and make its calls through the Faults")
 		}
 		if usesPower := claimed.Power != "" && !claimed.NoPower; usesPower && cloud.Power == nil {
-			o.breakf("the update depends on the power state, but the Cloud has no Power: set it, or embed strategy.NoPower in the machine")
+			o.breakf("", "the update depends on the power state, but the Cloud has no Power: set it, or embed strategy.NoPower in the machine")
 		}
 		r.final = cmp.Or(strategy.Power(claimed.Asked), found)
 		if r.final == strategy.Changing || cloud.Power == nil {
@@ -77,6 +120,9 @@ func (r *sweeper) run(faults []fault) outcome {
 	r.checkState(ctx, &o, state, claimed, power)
 	return o
 }
+
+// idOf returns a resource's id. With the framework it may have none.
+func idOf(state engine.State) string { return tree.Text(state.Get("id")) }
 
 // powerOf returns a function that tells a machine's true power state. With no
 // Cloud.Power it always gives the same answer.
@@ -100,7 +146,7 @@ func (r *sweeper) setUp(ctx context.Context, cloud Cloud, f *Faults) (err error)
 		return err
 	}
 	if cloud.Prepare != nil {
-		if err := cloud.Prepare(ctx, created.State.Get("id").AsString()); err != nil {
+		if err := cloud.Prepare(ctx, idOf(created.State)); err != nil {
 			return err
 		}
 	}
@@ -139,7 +185,7 @@ func (r *sweeper) apply(ctx context.Context, f *Faults, o *outcome) (engine.Stat
 
 	o.err = err
 	for _, name := range unbounded {
-		o.breakf("%s has no deadline: pass it the context that its caller was given", name)
+		o.breakf(SetsDeadlines, "%s has no deadline: pass it the context that its caller was given", name)
 	}
 	return res.State, claimed
 }
@@ -147,29 +193,29 @@ func (r *sweeper) apply(ctx context.Context, f *Faults, o *outcome) (engine.Stat
 // A sweepServer lets a run arm the faults for the update alone, and spares it the
 // planning that comes before.
 type sweepServer struct {
-	tfprotov5.ProviderServer
+	engine.Server
 	// aroundApply, if set, is called before an apply, and its result after it.
 	aroundApply func() (after func())
 	reuse       bool
-	plans       map[string]*tfprotov5.PlanResourceChangeResponse
+	plans       map[string]*tfprotov6.PlanResourceChangeResponse
 }
 
-func (s *sweepServer) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanResourceChangeRequest) (*tfprotov5.PlanResourceChangeResponse, error) {
+func (s *sweepServer) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	key := string(req.PriorState.MsgPack) + string(req.Config.MsgPack)
 	if resp, ok := s.plans[key]; ok && s.reuse {
 		return resp, nil
 	}
-	resp, err := s.ProviderServer.PlanResourceChange(ctx, req)
+	resp, err := s.Server.PlanResourceChange(ctx, req)
 	if err == nil && s.reuse {
 		s.plans[key] = resp
 	}
 	return resp, err
 }
 
-func (s *sweepServer) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyResourceChangeRequest) (*tfprotov5.ApplyResourceChangeResponse, error) {
+func (s *sweepServer) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
 	if s.aroundApply != nil {
 		after := s.aroundApply()
 		defer after()
 	}
-	return s.ProviderServer.ApplyResourceChange(ctx, req)
+	return s.Server.ApplyResourceChange(ctx, req)
 }
