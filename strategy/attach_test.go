@@ -220,6 +220,20 @@ func TestForeignResourcesThroughTheCLI(t *testing.T) {
 	}
 }
 
+// The SDK runs no suppressor for an attribute that a hook has forced.
+func TestWithNoWrapperACeilingSeesAHookForceARespelling(t *testing.T) {
+	f := foreignResource{
+		fields: tableFields{"x": {Type: schema.TypeString, Optional: true, DiffSuppressFunc: diffsuppress.CaseInsensitive().Suppress}},
+		hook:   customdiff.ForceNewIfChange("x", func(_ context.Context, old, new, _ any) bool { return old != new }),
+	}
+	r := served(t, f.provider().GRPCProvider())
+	plan, err := r.PlanText(t.Context(), `x = "a"`, `x = "A"`)
+	require.NoError(t, err)
+	require.Equal(t, engine.Replace, plan.Action)
+	_, err = r.PlanText(t.Context(), tableLines(`x = "a"; max_action = "live"`), tableLines(`x = "A"; max_action = "live"`))
+	require.ErrorContains(t, err, "would have to be replaced")
+}
+
 func TestACeilingSaysHowToDestroy(t *testing.T) {
 	t.Parallel()
 	size := "small"

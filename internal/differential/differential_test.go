@@ -295,6 +295,8 @@ func TestNoReplacementPassesACeiling(t *testing.T) {
 			return "refused", nil
 		case !t.host.wrapped && t.hardToForecast(culprits...) && (refused || t.tabled.Action == engine.Replace):
 			return "a limit of having no wrapper", nil
+		case !t.host.wrapped && t.tabled.Action == engine.Replace && !t.hostMeansIt() && t.hardToForecast(t.plain.Changed...):
+			return "a limit of having no wrapper", nil // a null turns zero, only because of that attribute
 		case t.tabled.Action == engine.Replace:
 			return "", errors.New("a replacement passed the ceiling")
 		}

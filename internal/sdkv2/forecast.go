@@ -54,7 +54,11 @@ func (f *forecast) request() decide.Request {
 		// SetNew takes the attribute out of the diff. ForceNew leaves it in.
 		setNew := calls[name] > 0 && n.Computed && !f.prefixes[name]
 		mayBeOverlooked := (n.HoldsBlocks() || n.IsSet()) && !n.In(plan).IsWhollyKnown()
+		// The SDK runs no suppressor for an attribute that a hook has forced.
+		unsuppressed := calls[name] > 0 && n.HasSuppressor && n.Kind == tree.Scalar && !n.Computed
 		switch {
+		case unsuppressed:
+			changed[name] = f.asStored(n, n.In(plan))
 		case setNew:
 			changed[name] = f.valueSet(n)
 		case n.ReadOnly:
@@ -64,7 +68,8 @@ func (f *forecast) request() decide.Request {
 		leftToCloud := n.Computed && tree.Empty(n.In(plan))
 		forcedInDiff := calls[name] > 0 && f.prefixes[name] && !leftToCloud
 		forcedWhenSet := setNew && (calls[name] > 1 || n.ForceNew) && !changed[name].RawEquals(n.In(old))
-		if forcedInDiff || forcedWhenSet {
+		forcedRespelling := unsuppressed && !tree.SameButForZero(changed[name], n.In(old))
+		if forcedInDiff || forcedWhenSet || forcedRespelling {
 			forced = append(forced, decide.Force{Location: cty.GetAttrPath(name)})
 		}
 	}
