@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/inplace/inplace/internal/probe"
 )
@@ -15,6 +14,7 @@ func (j *job) audit(ctx context.Context) (found bool, err error) {
 		return false, fmt.Errorf("-waivers: %w", err)
 	}
 	reported, waived := 0, 0
+	firstOf := map[likeness]probe.Finding{}
 	err = eachResource(ctx, j, probe.Audit, func(_ string, all []probe.Finding) {
 		findings := slices.DeleteFunc(all, waivers.waive)
 		reported += len(findings)
@@ -24,6 +24,12 @@ func (j *job) audit(ctx context.Context) (found bool, err error) {
 			return
 		}
 		for _, f := range findings {
+			like := likeness{f.Class, f.Attribute, f.Consequence}
+			if first, seen := firstOf[like]; seen {
+				j.printRepeat(f, first)
+				continue
+			}
+			firstOf[like] = f
 			j.printFinding(f)
 		}
 	})
@@ -42,8 +48,20 @@ func (j *job) audit(ctx context.Context) (found bool, err error) {
 	return j.finish(verdict+".", reported > 0)
 }
 
-// subjectOf returns the resource type and the path of a finding.
-func subjectOf(f probe.Finding) string { return strings.TrimSuffix(f.Resource+"."+f.Attribute, ".") }
+// A likeness is what findings of one cause share. Providers share code among resources, so
+// one mistake can show in hundreds.
+type likeness struct {
+	class                  probe.Class
+	attribute, consequence string
+}
+
+func (j *job) printRepeat(f, first probe.Finding) {
+	line := oneLine(fmt.Sprintf("%s: %s, as in %s", f.Subject(), f.Class, first.Resource))
+	if j.format == asMarkdown {
+		line = "### " + markdown(line)
+	}
+	j.out.print(line + "\n\n")
+}
 
 func (j *job) printFinding(f probe.Finding) {
 	paragraph := func(text string) { j.out.printf("  %s\n", oneLine(text)) }
@@ -51,9 +69,9 @@ func (j *job) printFinding(f probe.Finding) {
 	if j.format == asMarkdown {
 		paragraph = func(text string) { j.out.printf("%s\n\n", markdown(text)) }
 		code = func(text string) { j.out.print(indented("    ", text) + "\n") }
-		j.out.printf("### %s: %s\n\n", markdown(subjectOf(f)), f.Class)
+		j.out.printf("### %s: %s\n\n", markdown(f.Subject()), f.Class)
 	} else {
-		j.out.printf("%s: %s\n", oneLine(subjectOf(f)), f.Class)
+		j.out.printf("%s: %s\n", oneLine(f.Subject()), f.Class)
 	}
 	example := func(e, beside probe.Example) {
 		if e.State != "" && e.State != beside.State {

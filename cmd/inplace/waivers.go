@@ -61,7 +61,7 @@ func (w *waiver) isFor(class probe.Class) bool { return strings.EqualFold(w.Clas
 func (ws waivers) waive(f probe.Finding) bool {
 	waived := false
 	for _, w := range ws {
-		if match, _ := path.Match(w.Attribute, subjectOf(f)); match && w.isFor(f.Class) {
+		if match, _ := path.Match(w.Attribute, f.Subject()); match && w.isFor(f.Class) {
 			w.used = true
 			waived = true
 		}
@@ -71,5 +71,5 @@ func (ws waivers) waive(f probe.Finding) bool {
 
 // waiverFor returns the line to paste into the file.
 func waiverFor(f probe.Finding) string {
-	return fmt.Sprintf("waiver %q %s { reason = \"\" }\n", f.Class, engine.Literal(cty.StringVal(subjectOf(f))))
+	return fmt.Sprintf("waiver %q %s { reason = \"\" }\n", f.Class, engine.Literal(cty.StringVal(f.Subject())))
 }

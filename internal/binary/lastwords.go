@@ -1,10 +1,11 @@
 package binary
 
 import (
-	"path"
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/inplace/inplace/internal/engine"
 )
 
 // lastWords is a provider's standard error. It keeps only what a dying Go program
@@ -27,26 +28,14 @@ func (w *lastWords) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-var (
-	firstOfTrace = regexp.MustCompile(`^(panic|fatal error): `)
-	frame        = regexp.MustCompile(`(?m)^(\S+)\(.*\)\n\t(.+\.go:\d+)`)
-	plumbing     = regexp.MustCompile(`^(panic|runtime|reflect)\b|/terraform-plugin-|/go-cty`)
-)
+var firstOfTrace = regexp.MustCompile(`^(panic|fatal error): `)
 
-func (w *lastWords) cause() string {
+// crash returns nil if the provider printed no trace.
+func (w *lastWords) crash() *engine.Crash {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return Cause(w.trace.String())
-}
-
-// Cause returns the first line of a Go program's panic, and the first place in its
-// stack that belongs to neither Go nor a plugin SDK.
-func Cause(trace string) string {
-	cause, _, _ := strings.Cut(trace, "\n")
-	for _, match := range frame.FindAllStringSubmatch(trace, -1) {
-		if function, place := match[1], match[2]; !plumbing.MatchString(function) {
-			return cause + ", at " + path.Base(place)
-		}
+	if w.trace.Len() == 0 {
+		return nil
 	}
-	return cause
+	return engine.CrashOf(w.trace.String())
 }

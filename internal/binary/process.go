@@ -83,8 +83,8 @@ func start(ctx context.Context, path string, timeout time.Duration) (*process, e
 	})
 	if _, err := p.client.Start(); err != nil {
 		p.stop()
-		if cause := p.lastWords.cause(); cause != "" {
-			return nil, fmt.Errorf("%s crashes as it starts: %s", path, cause)
+		if crash := p.lastWords.crash(); crash != nil {
+			return nil, fmt.Errorf("%s crashes as it starts: %s", path, crash.Cause)
 		}
 		// go-plugin's error would quote whatever the program printed.
 		return nil, fmt.Errorf("%s did not answer as a provider of protocol 5 or 6 does. Check that it is a provider, built for this machine", path)

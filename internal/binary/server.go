@@ -121,7 +121,7 @@ func (s *Server) call(ctx context.Context, m method, fill func(request message))
 		return message{}, &engine.Crash{Hung: true, Cause: fmt.Sprintf("no answer in %v", timeout)}
 	case status.Code(err) == codes.Unavailable:
 		s.Close()
-		return message{}, &engine.Crash{Cause: cmp.Or(p.lastWords.cause(), "it exits with no message")}
+		return message{}, cmp.Or(p.lastWords.crash(), &engine.Crash{Cause: "it exits with no message"})
 	}
 	return message{}, errors.New(status.Convert(err).Message())
 }

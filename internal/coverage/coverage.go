@@ -123,3 +123,17 @@ func counted(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// Oversized returns the names of the largest blocks, which must go for a resource to have
+// no more than limit attributes. The sizes are those of its top-level blocks.
+func Oversized(sizes map[string]int, total, limit int) []string {
+	names := slices.Sorted(maps.Keys(sizes))
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(sizes[b], sizes[a]) })
+	for i, name := range names {
+		if total <= limit {
+			return names[:i]
+		}
+		total -= sizes[name]
+	}
+	return names
+}

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -19,23 +18,6 @@ type Server interface {
 	PlanResourceChange(context.Context, *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error)
 	ApplyResourceChange(context.Context, *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error)
 	ImportResourceState(context.Context, *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error)
-}
-
-// ErrNoServer is wrapped by the error of a call to a provider that could not be started.
-var ErrNoServer = errors.New("the provider does not start")
-
-// A Crash is the error of a call that a server did not survive, or did not answer in time.
-type Crash struct {
-	Hung bool
-	// Cause is what the provider said as it died, if anything.
-	Cause string
-}
-
-func (c *Crash) Error() string {
-	if c.Hung {
-		return "the provider hangs: " + c.Cause
-	}
-	return "the provider crashes: " + c.Cause
 }
 
 // Protocol5 adapts a server of protocol 5. It carries only what the engine reads. The

@@ -6,13 +6,14 @@ import (
 
 	"github.com/hashicorp/go-cty/cty"
 
+	"github.com/inplace/inplace/internal/coverage"
 	"github.com/inplace/inplace/internal/engine"
 )
 
-// MostAttributes is how many configurable attributes a block may hold. One with more is
-// skipped: each of them takes several plans, and each plan takes time in proportion to
-// the whole schema.
-const MostAttributes = 1000
+// MostAttributes is how many configurable attributes are tried in one resource. Past that,
+// its largest blocks are skipped as oversized: each attribute takes several plans, and each
+// plan takes time in proportion to the whole schema.
+const MostAttributes = 600
 
 // An attribute is a configurable attribute or block, at one place in a schema.
 type attribute struct {
@@ -21,12 +22,24 @@ type attribute struct {
 	// path is as a table writes it, such as "disk.*.gb". That of the resource is empty.
 	path string
 
-	children []*attribute // see fields
-	values   values
+	children  []*attribute // see fields
+	values    values
+	oversized bool
 }
 
 func newRoot(schema *engine.Block) *attribute {
-	return &attribute{Field: &engine.Field{Type: schema.Type, Elem: schema}}
+	root := &attribute{Field: &engine.Field{Type: schema.Type, Elem: schema}}
+	blocks, total := map[string]int{}, 0
+	for _, field := range root.fields() {
+		n := size(field.Field)
+		if total += n; field.isBlock() {
+			blocks[field.Name] = n
+		}
+	}
+	for _, name := range coverage.Oversized(blocks, total, MostAttributes) {
+		root.field(name).oversized = true
+	}
+	return root
 }
 
 // isBlock reports whether a holds objects, however a config writes them.
@@ -83,8 +96,6 @@ func size(f *engine.Field) int {
 	return count
 }
 
-func (a *attribute) isOversized() bool { return size(a.Field) > MostAttributes }
-
 // below yields the attributes and blocks in a, each block before its fields. It yields
 // an oversized block, but nothing in it.
 func (a *attribute) below() iter.Seq[*attribute] {
@@ -93,7 +104,7 @@ func (a *attribute) below() iter.Seq[*attribute] {
 			if !yield(field) {
 				return
 			}
-			if field.isOversized() {
+			if field.oversized {
 				continue
 			}
 			for inner := range field.below() {

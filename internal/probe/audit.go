@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-cty/cty"
 
 	"github.com/inplace/inplace/internal/coverage"
 	"github.com/inplace/inplace/internal/engine"
@@ -39,6 +42,9 @@ type Finding struct {
 	// no plan does.
 	Control *Control `json:"control,omitempty"`
 }
+
+// Subject returns the resource type and the path.
+func (f Finding) Subject() string { return strings.TrimSuffix(f.Resource+"."+f.Attribute, ".") }
 
 // An Example is a state and a config, as the bodies of resource blocks. The state of a
 // create is empty.
@@ -153,9 +159,18 @@ func (s *subject) firstChange(a *attribute, before draft) (planned, error) {
 
 // checkUnknown makes a unknown, from a state in which a known change shows.
 func (s *subject) checkUnknown(a *attribute, control planned) (*Finding, error) {
+	drops := func(plan engine.Plan) bool {
+		return plan.Action != engine.Replace && a.in(plan.Planned).IsWhollyKnown()
+	}
 	plan, err := s.change(control.before, control.before.with(a, unknown))
-	if err != nil || plan.Action == engine.Replace || !a.in(plan.Planned).IsWhollyKnown() {
+	if err != nil || !drops(plan) {
 		return nil, err
+	}
+	// A suppressor for a missing block takes the value 1 for a count, and an unknown for 0.
+	if a.Type == cty.Number {
+		if again, err := s.change(control.after, control.after.with(a, unknown)); err == nil && !drops(again) {
+			return nil, nil
+		}
 	}
 	fix := "return false from the suppressor unless the value is known in d.GetRawConfig(), as package diffsuppress does"
 	if a.Computed && a.Type.IsSetType() {
@@ -170,6 +185,9 @@ func (s *subject) checkUnknown(a *attribute, control planned) (*Finding, error) 
 func (s *subject) mishapFinding(m mishap) Finding {
 	class, consequence := Crash, s.safe(m.err.Error(), m.plan.Prior.Value, m.plan.Config)
 	fix := "return an error for a value that is empty, unknown or does not parse; the helpers of diffsuppress never panic, and a strategy.Table turns a condition's panic into an error"
+	if !m.plan.Config.IsWhollyKnown() {
+		consequence += ", for a value that is known only after apply"
+	}
 	var crash *engine.Crash
 	switch {
 	case !errors.As(m.err, &crash):

@@ -38,7 +38,7 @@ func reason(err error) string {
 // count adds a to a tally, unless it is a block. The error says why it was not covered.
 func count(tally *coverage.Tally, a *attribute, err error) {
 	switch {
-	case a.isOversized():
+	case a.oversized:
 		tally.Add(size(a.Field), coverage.ErrOversized.Error())
 	case !a.isBlock():
 		tally.Add(1, reason(err))
@@ -48,7 +48,7 @@ func count(tally *coverage.Tally, a *attribute, err error) {
 // unfit returns why nothing can be learned of a, or nil.
 func (s *subject) unfit(a *attribute) error {
 	switch {
-	case a.isOversized():
+	case a.oversized:
 		return coverage.ErrOversized
 	case a.WriteOnly:
 		return errWriteOnly

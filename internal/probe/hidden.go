@@ -15,8 +15,8 @@ import (
 // other change of a shows, it returns that one. If none does, and a control proves that
 // the provider tells the two values apart, it returns a finding.
 func (s *subject) explainHidden(a *attribute, hidden planned) (planned, *Finding) {
-	if IsHiddenOnPurpose(a.Name, a.Computed, a.Deprecated) {
-		return hidden, nil
+	if a.Deprecated || IsServersOwn(a.Name, a.Computed) {
+		return hidden, nil // it is most likely meant
 	}
 	if shown, ok := s.firstShown(s.otherPairs(a, hidden)); ok {
 		return shown, nil
@@ -43,12 +43,9 @@ func (s *subject) explainHidden(a *attribute, hidden planned) (planned, *Finding
 	return hidden, &f
 }
 
-// IsHiddenOnPurpose reports whether providers as a rule mean to ignore changes to such an
-// attribute. A computed etag is the server's own, and is optional only so that it can
-// have a suppressor.
-func IsHiddenOnPurpose(name string, computed, deprecated bool) bool {
-	return deprecated || (computed && name == "etag")
-}
+// IsServersOwn reports whether an attribute is one that no user sets. A computed etag is
+// optional only so that it can have a suppressor.
+func IsServersOwn(name string, computed bool) bool { return computed && name == "etag" }
 
 // firstShown returns the first of the changes that plans something.
 func (s *subject) firstShown(changes iter.Seq2[draft, draft]) (planned, bool) {

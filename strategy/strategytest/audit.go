@@ -1,50 +1,32 @@
 package strategytest
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"log"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/inplace/inplace/internal/coverage"
 )
 
 // Audit fails the test for each of the provider's [Findings] that is not
 // waived, and for each waiver that has no reason or waives nothing. A provider
-// with no resources fails too.
+// with no resources fails too. It logs how much each check covered.
+//
+// No check is ever added to Audit, so an upgrade does not fail a test that
+// passes. An [Auditor] has the newer checks, and takes any provider.
 func Audit(t testing.TB, provider *schema.Provider, waivers ...Waiver) {
 	t.Helper()
 	if len(provider.ResourcesMap) == 0 {
 		t.Errorf("the provider has no resources to audit")
 	}
-	used := make([]bool, len(waivers))
-	for _, f := range Findings(provider) {
-		waived := false
-		for i, w := range waivers {
-			// A malformed pattern matches nothing, and is reported below.
-			if match, _ := path.Match(w.Attribute, f.Attribute); match && w.Class == f.Class {
-				waived, used[i] = true, true
-			}
-		}
-		if !waived {
-			t.Errorf("%s\n%sif it is intended: strategytest.Waiver{Class: strategytest.%s, Attribute: %q, Reason: \"...\"}",
-				f, showChange(f.State, f.Config), f.Class, f.Attribute)
-		}
-	}
-	for i, w := range waivers {
-		switch {
-		case strings.TrimSpace(w.Reason) == "":
-			t.Errorf("the waiver of %s for %s needs a reason", w.Class, w.Attribute)
-		case !used[i]:
-			t.Errorf("the waiver of %s for %s matches no finding: remove it", w.Class, w.Attribute)
-		}
-	}
+	defer silenceLog()()
+	examineProvider(provider, firstChecks).judge(t, waivers)
 }
 
 // Findings audits the resources of any SDK v2 provider, by planning changes to
@@ -60,13 +42,29 @@ func Audit(t testing.TB, provider *schema.Provider, waivers ...Waiver) {
 // logger is silent during the call.
 func Findings(provider *schema.Provider) []Finding {
 	defer silenceLog()()
-	var all []Finding
+	return examineProvider(provider, firstChecks).findings
+}
+
+// checks says whether an audit makes the checks that came after the first release.
+type checks bool
+
+const (
+	firstChecks checks = false
+	everyCheck  checks = true
+)
+
+func examineProvider(provider *schema.Provider, which checks) results {
+	var all results
 	code, custom := sources{}, customOf(provider)
 	for _, name := range slices.Sorted(maps.Keys(provider.ResourcesMap)) {
 		r := provider.ResourcesMap[name]
-		all = append(all, newSubject(name, r, code.crud(r), custom).audit()...)
+		s := newSubject(name, r, code.crud(r), custom)
+		s.checks = which
+		all.coverage.Add(s.audit())
+		all.findings = append(all.findings, s.findings...)
+		all.retired = append(all.retired, s.retired...)
 	}
-	slices.SortStableFunc(all, func(a, b Finding) int { return cmp.Compare(a.Attribute, b.Attribute) })
+	all.sort()
 	return all
 }
 
@@ -86,26 +84,52 @@ func silenceLog() (restore func()) {
 // and each plan takes time in proportion to the whole schema.
 const maxAttributes = 2000
 
-func (s *subject) audit() []Finding {
-	var targets []target
-	for t := range configurable(s.schema, nil) {
-		if targets = append(targets, t); len(targets) > maxAttributes {
-			return []Finding{{
-				Class: NotAudited, Attribute: s.name,
-				Consequence: fmt.Sprintf("it has more than %d configurable attributes", maxAttributes),
-				Fix:         "audit its blocks as resources of their own, and waive this",
-			}}
-		}
+// audit adds to s.findings, and returns what it covered.
+func (s *subject) audit() coverage.Report {
+	oversized := s.dropOversized()
+	targets := slices.Collect(configurable(s.schema, nil))
+	if len(targets) > maxAttributes {
+		s.findings = append(s.findings, Finding{
+			Class: NotAudited, Attribute: s.name,
+			Consequence: fmt.Sprintf("it has more than %d configurable attributes outside its blocks", maxAttributes),
+			Fix:         "waive this",
+		})
+		return s.covered(targets, oversized, "the resource is too large")
+	}
+	if oversized > 0 {
+		s.retired = append(s.retired, Finding{Class: NotAudited, Attribute: s.name})
 	}
 	if _, err := s.create(asWritten, s.object(s.schema, false)); err != nil {
-		return []Finding{{
+		s.findings = append(s.findings, Finding{
 			Class: NotAudited, Attribute: s.name,
 			Consequence: fmt.Sprintf("its required attributes alone cannot be planned: %v", err),
 			Fix:         "check it with InternalValidate, and give validators to attributes that need a certain format",
-		}}
+		})
+		return s.covered(targets, oversized, "the required attributes cannot be planned")
 	}
 	for _, t := range targets {
 		s.probe(t)
 	}
-	return s.findings
+	return s.covered(targets, oversized, "")
+}
+
+// dropOversized takes the largest blocks out of the schema until it is small enough, and
+// returns how many attributes they had.
+func (s *subject) dropOversized() (dropped int) {
+	sizes, attributes, total := map[string]int{}, map[string]int{}, 0
+	for t := range configurable(s.schema, nil) {
+		total++
+		if isBlock(t[0].Schema) {
+			sizes[t[0].name]++
+		}
+		if !isBlock(t.leaf()) {
+			attributes[t[0].name]++
+		}
+	}
+	s.schema = maps.Clone(s.schema)
+	for _, name := range coverage.Oversized(sizes, total, maxAttributes) {
+		delete(s.schema, name)
+		dropped += attributes[name]
+	}
+	return dropped
 }

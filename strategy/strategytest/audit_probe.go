@@ -42,7 +42,7 @@ func (s *subject) probe(t target) {
 // probeHidden looks for an attribute of which no change shows, and reports
 // whether it is one.
 func (s *subject) probeHidden(t target) bool {
-	if s.customize == nil && !t.has(func(a *schema.Schema) bool { return hasSuppressor(a) || a.Set != nil || a.StateFunc != nil }) {
+	if !s.mayHide(t) {
 		return false
 	}
 	values := s.samples(t.leaf())

@@ -35,11 +35,12 @@ type subject struct {
 	hasUpdate bool
 	code      crud
 	custom    custom
+	checks    checks
 
-	copies   map[without]*engine.Resource
-	values   map[*schema.Schema]samples
-	states   map[string]cty.Value // by the config that creates them
-	findings []Finding
+	copies            map[without]*engine.Resource
+	values            map[*schema.Schema]samples
+	states            map[string]cty.Value // by the config that creates them
+	findings, retired []Finding
 
 	// tripwire has the resource's keys and an id, and panics if it is read.
 	tripwire *schema.ResourceData

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 
 	"github.com/inplace/inplace/internal/engine"
+	"github.com/inplace/inplace/internal/probe"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -80,8 +81,13 @@ func (s *subject) tryOffline(t target, p pair, crowded bool) trial {
 }
 
 func (s *subject) report(class Class, t target, tr trial, consequence, fix string) {
-	s.findings = append(s.findings, Finding{
+	f := Finding{
 		Class: class, Attribute: s.name + "." + t.String(), Consequence: consequence, Fix: fix,
 		State: render(s.schema, tr.state), Config: render(s.schema, tr.config),
-	})
+	}
+	if probe.IsServersOwn(t[len(t)-1].name, t.leaf().Computed) {
+		s.retired = append(s.retired, f)
+		return
+	}
+	s.findings = append(s.findings, f)
 }

@@ -31,11 +31,18 @@ func (s *subject) probeUpdate(t target) {
 	}
 }
 
+// maySend reports whether Create sends a top-level attribute to the server. The newer
+// check also supposes so of a Create whose source cannot be followed, if Read stores it.
+func (s *subject) maySend(top string) bool {
+	supposed := s.checks == everyCheck && !s.code.create.complete && s.code.read.sets[top]
+	return s.code.create.gets[top] || supposed
+}
+
 // suspectUpdate says what is wrong if a change to the target plans an update.
 // The class is empty if nothing is.
 func (s *subject) suspectUpdate(t target) (_ Class, consequence string) {
 	top, name := t[0].name, t[len(t)-1].name
-	create, read, update := s.code.create, s.code.read, s.code.update
+	read, update := s.code.read, s.code.update
 	parent := slices.IndexFunc(t[:len(t)-1], func(step namedSchema) bool { return step.ForceNew })
 	switch {
 	case t.leaf().ForceNew:
@@ -45,7 +52,7 @@ func (s *subject) suspectUpdate(t target) (_ Class, consequence string) {
 		// A wrapper only hands its data on, and tells nothing.
 	case parent >= 0 && (!update.mentions(top) || !update.mentions(name)):
 		return ForceNewChild, fmt.Sprintf("%s is ForceNew, yet changing this child plans an update: ForceNew on a block covers only the number of blocks", t[:parent+1])
-	case !update.complete || update.gets[top] || !create.gets[top]:
+	case !update.complete || update.gets[top] || !s.maySend(top):
 	case read.gets[top]:
 		// It may be a setting of the provider's own, for which saving the new
 		// value is the whole update.

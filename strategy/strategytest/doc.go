@@ -1,13 +1,14 @@
-// Package strategytest tests Terraform resources with no CLI and no cloud.
+// Package strategytest tests Terraform resources with no CLI and no cloud. It takes
+// an SDK v2 resource, or the protocol [Server] of any provider. Neither need use
+// the rest of this library.
 //
 // A [Driver] runs table tests of the form "this state, this config: expect no
-// diff, a live update, a stop, a replacement or a refusal" against any
-// *schema.Resource, through the SDK's real protocol server. It can apply and
+// diff, a live update, a stop, a replacement or a refusal". It can apply and
 // plan again to catch a perpetual diff.
 //
-// [Audit] finds the classic planning bugs in any SDK v2 provider, whether or
-// not it uses this library.
+// [Audit] finds common planning bugs in an SDK v2 provider, and an [Auditor]
+// in any provider.
 //
-// [Sweep] fails each call of a planner's update in turn, and checks that the
-// machine comes back and that state stays true.
+// [Sweep] fails each call of an update in turn, and checks that the machine
+// comes back and that state stays true.
 package strategytest

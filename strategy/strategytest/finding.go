@@ -9,7 +9,7 @@ type Class string
 
 const (
 	// HiddenChange is a change that plans nothing, because of a StateFunc or
-	// CustomizeDiff.
+	// CustomizeDiff. Through the protocol, it is one with any cause but a set's hash.
 	HiddenChange Class = "HiddenChange"
 	// ForceNewChild is a child of a ForceNew block that does not replace.
 	ForceNewChild Class = "ForceNewChild"
@@ -31,6 +31,10 @@ const (
 	ServerDefault Class = "ServerDefault"
 	// NotAudited is a resource whose schema is too large, or cannot be planned.
 	NotAudited Class = "NotAudited"
+	// InvalidPlan is a plan that Terraform would reject. Only [Auditor.Server] finds it.
+	InvalidPlan Class = "InvalidPlan"
+	// Crash is a panic in a validation or a plan. Only [Auditor.Server] finds it.
+	Crash Class = "Crash"
 )
 
 // A Finding is one bug that the audit found.
@@ -43,6 +47,9 @@ type Finding struct {
 	Consequence, Fix string
 	// State and Config are the plan that shows it, as the text of a [Change].
 	State, Config string
+	// Control describes a plan like it that comes out right. Only a finding through the
+	// protocol has one.
+	Control string
 }
 
 // String returns the attribute, the class, the consequence and the fix.

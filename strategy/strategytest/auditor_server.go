@@ -1,0 +1,89 @@
+package strategytest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/inplace/inplace/internal/engine"
+	"github.com/inplace/inplace/internal/probe"
+	"github.com/inplace/inplace/internal/secret"
+)
+
+// addServer audits a server through the protocol. It leaves out a finding at an attribute
+// that has one already.
+func (r *results) addServer(ctx context.Context, s Server) error {
+	server, err := s.protocol()
+	if err != nil {
+		return err
+	}
+	block, err := engine.Parse(s.Config)
+	if err != nil {
+		return fmt.Errorf("provider config: %w", err)
+	}
+	secrets := probe.SecretsIn(block)
+	provider, err := engine.Connect(ctx, recovering{server}, s.Config)
+	if err != nil {
+		return errors.New("the provider could not be configured: " + secret.Cut(err.Error(), secrets))
+	}
+	earlier := r.findings
+	for _, name := range provider.Types() {
+		resource, err := provider.Resource(name)
+		if err != nil {
+			return err
+		}
+		findings, summary, err := probe.Audit(ctx, probe.Resource{Resource: resource, Secrets: secrets})
+		if err != nil {
+			return err
+		}
+		for i := range summary.Coverage {
+			summary.Coverage[i].Name += ", through the protocol"
+		}
+		r.coverage.Add(summary.Coverage)
+		for _, found := range findings {
+			f := findingOf(found)
+			if !slices.ContainsFunc(earlier, func(other Finding) bool { return other.Attribute == f.Attribute }) {
+				r.findings = append(r.findings, f)
+			}
+		}
+	}
+	r.sort()
+	return nil
+}
+
+func findingOf(found probe.Finding) Finding {
+	f := Finding{
+		Class: Class(found.Class), Attribute: strings.ReplaceAll(found.Subject(), ".*", ""),
+		Consequence: found.Consequence, Fix: found.Fix, State: found.State, Config: found.Config,
+	}
+	if c := found.Control; c != nil {
+		f.Control = "control: " + c.Shows + "\n" + showChange(c.State, c.Config)
+	}
+	return f
+}
+
+// recovering turns a panic in a server into the crash that it would be in a process of
+// its own.
+type recovering struct{ engine.Server }
+
+func (s recovering) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (_ *tfprotov6.ValidateResourceConfigResponse, err error) {
+	defer asCrash(&err)
+	return s.Server.ValidateResourceConfig(ctx, req)
+}
+
+func (s recovering) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (_ *tfprotov6.PlanResourceChangeResponse, err error) {
+	defer asCrash(&err)
+	return s.Server.PlanResourceChange(ctx, req)
+}
+
+func asCrash(err *error) {
+	if v := recover(); v != nil {
+		_, belowThePanic, _ := strings.Cut(string(debug.Stack()), "\npanic(")
+		*err = engine.CrashOf(fmt.Sprintf("panic: %v\npanic(%s", v, belowThePanic))
+	}
+}
