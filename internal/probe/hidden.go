@@ -47,6 +47,23 @@ func (s *subject) explainHidden(a *attribute, hidden planned) (planned, *Finding
 // optional only so that it can have a suppressor.
 func IsServersOwn(name string, computed bool) bool { return computed && name == "etag" }
 
+// telling returns two drafts between which a change of a shows. They are the given ones,
+// unless those plan nothing and others do.
+func (s *subject) telling(a *attribute, before, after draft) (draft, draft) {
+	plan, err := s.change(before, after)
+	if err != nil || plan.Action != engine.NoOp {
+		return before, after
+	}
+	hidden := planned{before, after, plan}
+	if shown, ok := s.firstShown(s.otherPairs(a, hidden)); ok {
+		return shown.before, shown.after
+	}
+	if shown, ok := s.firstShown(s.otherSettings(a, hidden)); ok {
+		return shown.before, shown.after
+	}
+	return before, after
+}
+
 // firstShown returns the first of the changes that plans something.
 func (s *subject) firstShown(changes iter.Seq2[draft, draft]) (planned, bool) {
 	for before, after := range changes {
@@ -67,20 +84,15 @@ func (s *subject) otherPairs(a *attribute, hidden planned) iter.Seq2[draft, draf
 		if !yield(hidden.after, hidden.before) {
 			return
 		}
-		tried := 0
-		for other := range s.otherValues(hidden.before, a) {
-			if tried++; tried > mostValues {
-				break
-			}
-			if !yield(hidden.before, other) {
+		isFreeText := scalarType(a.Type) == cty.String && !a.values.closed
+		for _, f := range formats {
+			if isFreeText && f.parsed && !yield(hidden.before.with(a, a.lengthened(f.first)), hidden.before.with(a, a.lengthened(f.second))) {
 				return
 			}
 		}
-		if scalarType(a.Type) != cty.String || a.values.closed {
-			return
-		}
-		for _, f := range formats {
-			if f.parsed && !yield(hidden.before.with(a, a.lengthened(f.first)), hidden.before.with(a, a.lengthened(f.second))) {
+		tried := 0
+		for other := range s.otherValues(hidden.before, a) {
+			if tried++; tried > mostValues || !yield(hidden.before, other) {
 				return
 			}
 		}

@@ -147,6 +147,8 @@ func (s *search) mendPresence(c complaint) bool {
 	}
 	exclusive := saysExclusive.MatchString(c.text)
 	if saysConflict.MatchString(c.text) || (exclusive && len(set) > 1) {
+		// What this search has set, another error has asked for.
+		slices.SortStableFunc(set, func(a, b *attribute) int { return len(s.tried[a]) - len(s.tried[b]) })
 		return slices.ContainsFunc(set, s.remove)
 	}
 	if !exclusive && !saysMissing.MatchString(c.text) {

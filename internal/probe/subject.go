@@ -33,6 +33,7 @@ type subject struct {
 	configs  map[string]attempt[cty.Value]   // by the draft's key
 	creates  map[string]attempt[engine.Plan] // likewise
 	states   map[string]attempt[cty.Value]   // likewise
+	changes  map[string]attempt[engine.Plan] // by the keys of both drafts
 
 	// current is what is being changed, and lastGood the last plan that had a change.
 	current  *attribute
@@ -76,6 +77,7 @@ func newSubject(ctx context.Context, r Resource) *subject {
 		settings: map[*attribute]attempt[draft]{},
 		configs:  map[string]attempt[cty.Value]{},
 		creates:  map[string]attempt[engine.Plan]{},
+		changes:  map[string]attempt[engine.Plan]{},
 		states:   map[string]attempt[cty.Value]{},
 	}
 }
@@ -174,13 +176,15 @@ func (s *subject) create(d draft) (engine.Plan, error) {
 
 // change plans one draft against the state that another leaves.
 func (s *subject) change(before, after draft) (engine.Plan, error) {
-	state, err := s.state(before)
-	if err != nil {
-		return engine.Plan{}, err
-	}
-	config, err := s.config(after)
-	if err != nil {
-		return engine.Plan{}, err
-	}
-	return s.answer(state, config)
+	return once(s.changes, before.key()+after.key(), func() (engine.Plan, error) {
+		state, err := s.state(before)
+		if err != nil {
+			return engine.Plan{}, err
+		}
+		config, err := s.config(after)
+		if err != nil {
+			return engine.Plan{}, err
+		}
+		return s.answer(state, config)
+	})
 }

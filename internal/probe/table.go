@@ -138,6 +138,7 @@ func (s *subject) edits(a *attribute) []edit {
 			_, other, err = s.twoValues(a)
 		}
 		if edits = []edit{{change: Alter, err: err}}; err == nil {
+			set, other = s.telling(a, set, other)
 			edits = s.bothWays(a, set, other)
 		}
 	}
