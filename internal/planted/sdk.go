@@ -119,6 +119,7 @@ func sound() *schema.Resource {
 		"serial":   validated(validation.StringMatch(regexp.MustCompile(`^sn-[0-9]{4}$`), "")),
 		"long":     validated(validation.StringLenBetween(40, 50)),
 		"peers":    {Type: schema.TypeList, Optional: true, MinItems: 2, Elem: &schema.Schema{Type: schema.TypeString}},
+		"pair":     {Type: schema.TypeSet, Optional: true, MinItems: 2, Elem: &schema.Resource{Schema: fields{"host": {Type: schema.TypeString, Required: true}}}},
 		"burst":    optional(schema.TypeBool),
 		"etag":     hiding(&schema.Schema{Type: schema.TypeString, Optional: true, Computed: true}, afterCreate),
 		"iops":     hiding(optional(schema.TypeString), func(_, _ string, d *schema.ResourceData) bool { return d.Get("kind") != "ssd" }),

@@ -3,7 +3,6 @@ package probe
 import (
 	"fmt"
 	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -77,7 +76,22 @@ func (d draft) value(a *attribute) cty.Value {
 	case a.Type.IsObjectType():
 		return d.object(a)
 	}
-	return collection(a.Type, slices.Repeat([]cty.Value{d.object(a)}, max(a.MinItems, a.values.length, 1)))
+	blocks := []cty.Value{d.object(a)}
+	for i := 1; i < max(a.MinItems, a.values.length); i++ {
+		blocks = append(blocks, d.numbered(a, i).object(a))
+	}
+	return collection(a.Type, blocks)
+}
+
+// numbered returns d with a number after the first free text in a block. A set would take
+// exact copies of the block for one.
+func (d draft) numbered(block *attribute, number int) draft {
+	for _, field := range d.setIn(block) {
+		if text := d[field.path]; field.Type == cty.String && !field.values.closed && text != unknown {
+			return d.with(field, text+strconv.Itoa(number))
+		}
+	}
+	return d
 }
 
 // valueOf returns a value that the engine can convert to the type.

@@ -13,10 +13,10 @@ import (
 // The protocol does not say which attributes conflict or go together. Only the wording
 // of errors does, and these are the ways in which the SDKs and most providers put it.
 var (
-	saysExclusive = regexp.MustCompile(`(?i)exactly one|only one|at most one`)
+	saysExclusive = regexp.MustCompile(`(?i)exactly one|only one|at most one|\beither\b`)
 	saysConflict  = regexp.MustCompile(`(?i)conflicts with|mutually exclusive|(cannot|can't|must not|may not|should not) (be )?(both )?(specif|configur|set|used|provid)|not (supported|allowed|valid) (for|with|when)`)
 	saysTogether  = regexp.MustCompile(`(?i)all of|together`)
-	saysMissing   = regexp.MustCompile(`(?i)must (also )?be (specified|set|configured|provided|defined|present)|must present|must (specify|set|provide|have a configuration)|(is|are) required|required (when|if|for|field|argument|attribute)|requires|insufficient|missing|at least (one|1 element)|not be empty`)
+	saysMissing   = regexp.MustCompile(`(?i)must (also )?be (specified|set|configured|provided|defined|present)|must present|must (specify|set|provide|have a configuration)|(is|are) required|required (when|if|for|field|argument|attribute)|requires|insufficient|missing|at least (one|1 element|1 when)|not be empty`)
 	saysRelation  = regexp.MustCompile(`(?i)\b(when|if|unless|only|requires|than|with|support|supported)\b`)
 	saysOffline   = regexp.MustCompile(`(?i)dial (tcp|udp|unix)|connection refused|no such host|request send failed|network is unreachable|cannot connect to`)
 
