@@ -74,6 +74,7 @@ func testPublicPackages(t *testing.T) {
 		"strategy":              {aws, google, framework},
 		"strategy/framework":    {aws, google},
 		"strategy/strategytest": {aws, google, framework},
+		"cmd/inplace":           {aws, google, framework},
 		"ec2":                   {google, framework},
 		"launchconfig":          {google, framework},
 		"gce":                   {aws, framework},
@@ -107,7 +108,7 @@ func testPublicPackages(t *testing.T) {
 				}
 			}
 		}
-		if strings.HasSuffix(name, "test") {
+		if strings.HasSuffix(name, "test") || name == "cmd/inplace" {
 			continue
 		}
 		// The SDK links go-cmp and package testing itself, so look at our own imports.

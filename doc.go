@@ -11,4 +11,5 @@
 //   - strategy/strategytest: a plan driver, a schema audit and a fault sweep
 //   - ec2, gce, launchconfig: tables and planners for three real resources
 //   - ec2/ec2test, gce/gcetest: strict fakes of their clouds
+//   - cmd/inplace: a command that shows what any provider will do to a change
 package inplace

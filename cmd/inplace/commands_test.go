@@ -61,6 +61,7 @@ func TestEveryAttributeOfAHardSchemaIsTried(t *testing.T) {
 	o := onSDK(t, "table", "cloud_sound", "-format", "json")
 	assert.NotContains(t, columns(t, o.stdout, "change", "action"), "change untried", o.stdout)
 	assert.Subset(t, columns(t, o.stdout, "attribute", "change", "action"), []string{"iops change update", "rules change update"}, "some change of them shows")
+	assert.Contains(t, columns(t, o.stdout, "attribute", "change", "action"), "ipv4 remove update", "beside ipv6")
 	assert.Contains(t, columns(t, o.stdout, "attribute", "change", "action", "reason"), "image remove untried it cannot be left out by itself")
 }
 

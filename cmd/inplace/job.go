@@ -64,7 +64,7 @@ func each[T any](ctx context.Context, j *job, names []string, work func(ctx cont
 		}()
 	}
 
-	j.logf("planning changes to %d resource types; nothing is applied", len(names))
+	j.logf("planning changes to %s; nothing is applied", counted(len(names), "resource type"))
 	began := time.Now()
 	progress := time.NewTicker(progressEvery)
 	defer progress.Stop()

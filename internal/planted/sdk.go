@@ -120,6 +120,8 @@ func sound() *schema.Resource {
 		"long":     validated(validation.StringLenBetween(40, 50)),
 		"peers":    {Type: schema.TypeList, Optional: true, MinItems: 2, Elem: &schema.Schema{Type: schema.TypeString}},
 		"pair":     {Type: schema.TypeSet, Optional: true, MinItems: 2, Elem: &schema.Resource{Schema: fields{"host": {Type: schema.TypeString, Required: true}}}},
+		"ipv4":     {Type: schema.TypeBool, Optional: true, AtLeastOneOf: []string{"ipv4", "ipv6"}},
+		"ipv6":     {Type: schema.TypeBool, Optional: true, AtLeastOneOf: []string{"ipv4", "ipv6"}},
 		"burst":    optional(schema.TypeBool),
 		"etag":     hiding(&schema.Schema{Type: schema.TypeString, Optional: true, Computed: true}, afterCreate),
 		"iops":     hiding(optional(schema.TypeString), func(_, _ string, d *schema.ResourceData) bool { return d.Get("kind") != "ssd" }),

@@ -22,8 +22,7 @@ func (s *subject) setting(a *attribute) (draft, error) {
 				return outer, err
 			}
 		}
-		search := &search{subject: s, draft: outer, target: a, tried: map[*attribute][]string{}, banned: map[*attribute]bool{}}
-		return search.run()
+		return s.newSearch(outer, a).run()
 	})
 }
 
@@ -38,6 +37,10 @@ type search struct {
 	banned map[*attribute]bool
 	// touched attributes were changed since the provider was last asked.
 	touched []*attribute
+}
+
+func (s *subject) newSearch(from draft, target *attribute) *search {
+	return &search{subject: s, draft: from, target: target, tried: map[*attribute][]string{}, banned: map[*attribute]bool{}}
 }
 
 // A search ends after so many answers. A plan may call the API, so fewer of those may fail.

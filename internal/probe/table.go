@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -147,15 +148,28 @@ func (s *subject) edits(a *attribute) []edit {
 	}
 	var unset draft
 	if errSet == nil {
-		unset = set.without(a)
-		if _, err := s.create(unset); err != nil {
-			errSet = cmp.Or(s.stopped, errNotAlone)
-		}
+		set, unset, errSet = s.withAndWithout(a, set)
 	}
 	if errSet == nil && other != nil && s.isDefault(a, set, unset) {
-		set = other
+		set = set.with(a, other[a.path])
 	}
 	return slices.Concat([]edit{{change: Set, before: unset, after: set, err: errSet}}, edits, []edit{{change: Remove, before: set, after: unset, err: errSet}})
+}
+
+// withAndWithout returns two drafts that can be created, and differ only in that the first
+// sets a as the given one does.
+func (s *subject) withAndWithout(a *attribute, set draft) (with, without draft, err error) {
+	search := s.newSearch(set.without(a), a.parent)
+	search.banned[a] = true
+	if without, err = search.run(); err == nil {
+		with = maps.Clone(set)
+		maps.Copy(with, without)
+		_, err = s.create(with)
+	}
+	if err != nil || !maps.Equal(with.without(a), without) {
+		return nil, nil, cmp.Or(s.stopped, errNotAlone)
+	}
+	return with, without, nil
 }
 
 // isDefault reports whether leaving a out gives it the value that set does.

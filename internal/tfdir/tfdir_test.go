@@ -1,0 +1,74 @@
+package tfdir_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/inplace/inplace/internal/engine"
+	"github.com/inplace/inplace/internal/tfdir"
+)
+
+func providerIn(t *testing.T, text string) (string, error) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{"main.tf": text, "notes.txt": "{", ".#main.tf": "{"} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	d, err := tfdir.Read(dir)
+	if err != nil {
+		return "", err
+	}
+	v, err := d.Provider([]string{"cloud_server"})
+	return engine.Literal(v), err
+}
+
+func TestProvider(t *testing.T) {
+	t.Setenv("TF_VAR_text", "1 + 1")
+	t.Setenv("TF_VAR_list", `["x"]`)
+	for _, tt := range []struct{ why, text, want string }{
+		{"saved on Windows", "\ufeffprovider \"cloud\" {\r\n  a = 1\r\n}\r\n", `{"a" = 1}`},
+		{"nested blocks", "provider \"cloud\" {\nb { a = 1 }\n}", `{"b" = [{"a" = 1}]}`},
+		{"Terraform's own argument", `provider "cloud" { version = "1" }`, `{}`},
+		{"the only one, whatever its name", `provider "mine" { a = 1 }`, `{"a" = 1}`},
+		{"one of several", "provider \"other\" { a = 1 }\nprovider \"cloud-beta\" { a = 2 }\nprovider \"cloud-beta\" { alias = \"b\" }", `{"a" = 2}`},
+		{"the rest may be anything", "provider \"cloud\" {}\nlocals { x = file(data.a.b) }\nresource \"a\" \"b\" { count = 2 }", `{}`},
+		{
+			"locals, variables and functions",
+			"provider \"cloud\" { a = \"${local.b}${local.c}\" }\nlocals {\nb = upper(local.c)\nc = var.d\n}\nvariable \"d\" { default = \"x\" }", `{"a" = "Xx"}`,
+		},
+		{
+			"the environment",
+			"provider \"cloud\" { a = [var.text, var.list] }\nvariable \"text\" { default = \"\" }\nvariable \"list\" { type = list(string) }", `{"a" = ["1 + 1", ["x"]]}`,
+		},
+	} {
+		got, err := providerIn(t, tt.text)
+		require.NoError(t, err, tt.why)
+		assert.Equal(t, tt.want, got, tt.why)
+	}
+}
+
+func TestWhatIsNotSupportedIsRefusedByName(t *testing.T) {
+	t.Setenv("TF_VAR_broken", "[hunter2")
+	for want, text := range map[string]string{
+		"main.tf:1,":                  `provider "cloud" { a = "hunter2 }`,
+		"without an alias":            `provider "cloud" { alias = "b" }`,
+		"the providers a, b":          "provider \"a\" {}\nprovider \"b\" {}",
+		"the function file is not":    `provider "cloud" { a = file("x") }`,
+		"data.vault is not supported": `provider "cloud" { a = data.vault.x }`,
+		"a dynamic block":             "provider \"cloud\" {\nb {\ndynamic \"c\" {}\n}\n}",
+		"var.x is not declared":       `provider "cloud" { a = var.x }`,
+		"local.x is not declared":     `provider "cloud" { a = local.x }`,
+		"set TF_VAR_x":                "provider \"cloud\" { a = var.x }\nvariable \"x\" {}",
+		"TF_VAR_broken:1,":            "provider \"cloud\" { a = var.broken }\nvariable \"broken\" { type = list(string) }",
+		"local.x depends on itself":   "provider \"cloud\" { a = local.x }\nlocals { x = [local.x] }",
+		"Invalid operand":             `provider "cloud" { a = "hunter2" + 1 }`,
+		"Error in function call":      "provider \"cloud\" { a = local.x }\nlocals { x = format(\"%d\", \"hunter2\") }",
+	} {
+		_, err := providerIn(t, text)
+		require.ErrorContains(t, err, want)
+		assert.NotContains(t, err.Error(), "hunter2")
+	}
+}
