@@ -74,7 +74,7 @@ func (s *Server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 		PlannedPrivate:              resp.get("planned_private").Bytes(),
 		PlannedIdentity:             resp.identity("planned_identity"),
 		Diagnostics:                 resp.diagnostics(),
-		UnsafeToUseLegacyTypeSystem: resp.get("legacy_type_system").Bool(), //nolint:staticcheck // Terraform reads it, so we do.
+		UnsafeToUseLegacyTypeSystem: resp.get("legacy_type_system").Bool(),
 	}
 	for path := range resp.children("requires_replace") {
 		out.RequiresReplace = append(out.RequiresReplace, path.asPath())
@@ -99,7 +99,7 @@ func (s *Server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyRe
 		Private:                     resp.get("private").Bytes(),
 		NewIdentity:                 resp.identity("new_identity"),
 		Diagnostics:                 resp.diagnostics(),
-		UnsafeToUseLegacyTypeSystem: resp.get("legacy_type_system").Bool(), //nolint:staticcheck // Terraform reads it, so we do.
+		UnsafeToUseLegacyTypeSystem: resp.get("legacy_type_system").Bool(),
 	}, nil
 }
 
