@@ -61,7 +61,7 @@ func (b *build) configure(ctx context.Context, dir *tfdir.Dir) (err error) {
 		}
 		advice = "Correct the provider block in -config. Many providers have a setting that skips the check of their credentials."
 	}
-	b.secrets = probe.SecretsIn(block)
+	b.secrets = probe.SecretsOf(b.provider, block)
 	if err := b.provider.Configure(ctx, block); err != nil {
 		return errors.New("the provider could not be configured: " + secret.Cut(err.Error(), b.secrets) + "\n" + advice)
 	}

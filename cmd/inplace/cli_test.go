@@ -16,9 +16,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/inplace/inplace/internal/binary"
 	"github.com/inplace/inplace/internal/clitest"
 	"github.com/inplace/inplace/internal/engine"
 	"github.com/inplace/inplace/internal/probe"
+	"github.com/inplace/inplace/internal/tfdir"
 )
 
 // A witness asks the real CLI what a provider plans, to check what the probe says.
@@ -30,8 +32,12 @@ type witness struct {
 
 func newWitness(t *testing.T, path, providerBlock string) witness {
 	clitest.CLI(t)
-	o := options{timeout: time.Minute, parallel: 1, config: configDir(t, "provider \"p\" {\n"+providerBlock+"}")}
-	b, err := o.open(t.Context(), path)
+	first := binary.New(t.Context(), path, time.Minute)
+	defer first.Close()
+	provider, err := engine.Open(t.Context(), first)
+	require.NoError(t, err)
+	block := fmt.Sprintf("provider %q {\n%s}", tfdir.NameOf(provider.Types()[0]), providerBlock)
+	b, err := options{timeout: time.Minute, parallel: 1, config: configDir(t, block)}.open(t.Context(), path)
 	require.NoError(t, err)
 	t.Cleanup(b.close)
 	return witness{t, path, providerBlock, b}
@@ -234,8 +240,29 @@ func TestThePlantedProvidersThroughTheCLI(t *testing.T) {
 	assert.Equal(t, 2, len(findings))
 }
 
-// TestRealProvidersThroughTheCLI takes a list of executables that need no configuring.
-// scripts/test-command gives it some.
+// fromRealStates returns the rows whose first config can really be created, each with the
+// state that this leaves in the place of the one that was made up.
+func (w witness) fromRealStates(rows []probe.Row) (real []probe.Row) {
+	states := map[string]engine.State{}
+	for _, row := range rows {
+		r, key := w.resource(row.Resource), row.Resource+engine.Literal(row.Before)
+		if _, done := states[key]; !done {
+			plan, err := r.Plan(w.t.Context(), engine.State{}, row.Before)
+			require.NoError(w.t, err)
+			if created, err := r.Apply(w.t.Context(), plan); err == nil {
+				states[key], err = r.Read(w.t.Context(), created.State)
+				require.NoError(w.t, err)
+			}
+		}
+		if row.Plan.Prior = states[key]; row.Plan.Prior.Exists() {
+			real = append(real, row)
+		}
+	}
+	return real
+}
+
+// TestRealProvidersThroughTheCLI takes a list of executables that need no configuring, and
+// whose resources exist only in state: it creates them. scripts/test-command gives it some.
 func TestRealProvidersThroughTheCLI(t *testing.T) {
 	paths := filepath.SplitList(os.Getenv("INPLACE_PROVIDERS"))
 	if len(paths) == 0 {
@@ -245,8 +272,11 @@ func TestRealProvidersThroughTheCLI(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			w := newWitness(t, path, "")
 			rows, findings := w.check(w.build.provider.Types()...)
-			assert.NotEmpty(t, rows)
-			t.Logf("%d rows and %d findings hold", len(rows), len(findings))
+			wouldWait := func(row probe.Row) bool { return row.Resource == "time_sleep" }
+			real := w.fromRealStates(slices.DeleteFunc(slices.Clone(rows), wouldWait))
+			require.NotEmpty(t, real)
+			assert.Empty(t, w.disagreements(real))
+			t.Logf("%d rows and %d findings hold, %d rows also from a real state", len(rows), len(findings), len(real))
 		})
 	}
 }

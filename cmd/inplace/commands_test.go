@@ -65,6 +65,30 @@ func TestEveryAttributeOfAHardSchemaIsTried(t *testing.T) {
 	assert.Contains(t, columns(t, o.stdout, "attribute", "change", "action", "reason"), "image remove untried it cannot be left out by itself")
 }
 
+func TestWhatAMadeUpStateCausesIsNoRefusal(t *testing.T) {
+	t.Parallel()
+	o := onSDK(t, "table", "cloud_lease", "-format", "json")
+	assert.Subset(t, columns(t, o.stdout, "attribute", "change", "action"), []string{"days change update", "hours change untried"})
+	assert.Contains(t, o.stdout, "only an apply can make")
+	assert.Contains(t, o.stdout, "with the pin (sensitive value)")
+}
+
+func TestEachWayOfChangingACollection(t *testing.T) {
+	t.Parallel()
+	assert.Subset(t, columns(t, onSDK(t, "table", "cloud_lease", "-format", "json").stdout, "attribute", "action", "direction"), []string{
+		"holders update has an element edited", "holders update gains an element", "holders replace loses an element",
+		"terms replace has an element edited", "terms update gains an element", "terms update loses an element",
+	})
+}
+
+func TestANewCrashIsADifference(t *testing.T) {
+	t.Parallel()
+	o := inplace(t, "diff", "-base", executable(t, "sdk"), "-provider", executable(t, "next"), "-config", plantedConfig(t), "-resource", "cloud_lease")
+	assert.Equal(t, foundSome, o.status)
+	assert.Regexp(t, `note +change +update +refuse: the provider crashes: panic: runtime error`, o.stdout)
+	assert.Contains(t, o.stdout, "1 difference,")
+}
+
 func TestAnOfflineAPIIsNoRefusal(t *testing.T) {
 	t.Parallel()
 	o := onSDK(t, "table", "cloud_offline", "-format", "json")
@@ -72,9 +96,9 @@ func TestAnOfflineAPIIsNoRefusal(t *testing.T) {
 	assert.Contains(t, o.stdout, "the plan calls the provider's API")
 }
 
-func TestTheGoTablesCompileAndAttach(t *testing.T) {
+func TestTheGoTablesCompileAttachAndChangeNoAction(t *testing.T) {
 	t.Parallel()
-	source := onSDK(t, "table", "cloud_[sra]*", "-format", "go").stdout
+	source := onSDK(t, "table", "cloud_[sral]*", "-format", "go").stdout
 	formatted, err := format.Source([]byte(source))
 	require.NoError(t, err)
 	assert.Equal(t, string(formatted), source)
@@ -93,21 +117,39 @@ func TestTheGoTablesCompileAndAttach(t *testing.T) {
 		filepath.Join(here, "bucket.go"): write(t, "bucket.go", asMain.Replace(bucket), 0o600),
 		filepath.Join(here, "main.go"): write(t, "main.go", `package main
 			import (
+				"os"
+				"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+				"github.com/hashicorp/terraform-plugin-go/tfprotov5/tf5server"
+				"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+				"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 				"github.com/inplace/inplace/internal/planted"
+				"github.com/inplace/inplace/strategy"
 				"github.com/inplace/inplace/strategy/framework"
 			)
 			func main() {
-				resources := planted.SDK().ResourcesMap
-				tableCloudServer().MustAttach(resources["cloud_server"])
-				tableCloudSound().MustAttach(resources["cloud_sound"])
-				tableCloudRude().MustAttach(resources["cloud_rude"])
-				tableCloudAdmin().MustAttach(resources["cloud_admin"])
-				framework.WithTable(planted.Bucket, tableCloudBucket())()
+				if os.Getenv("INPLACE_TEST_ROLE") == "framework" {
+					bucket := framework.WithTable(planted.Bucket, tableCloudBucket())
+					_ = tf6server.Serve("a/b", func() tfprotov6.ProviderServer { return planted.FrameworkWith(bucket) })
+					return
+				}
+				p := planted.SDK()
+				tableCloudServer().MustAttach(p.ResourcesMap["cloud_server"])
+				tableCloudSound().MustAttach(p.ResourcesMap["cloud_sound"])
+				tableCloudRude().MustAttach(p.ResourcesMap["cloud_rude"])
+				tableCloudAdmin().MustAttach(p.ResourcesMap["cloud_admin"])
+				tableCloudLease().MustAttach(p.ResourcesMap["cloud_lease"])
+				_ = tf5server.Serve("a/b", func() tfprotov5.ProviderServer { return strategy.Server(p) })
 			}`, 0o600),
 	}})
 	require.NoError(t, err)
-	out, err := exec.CommandContext(t.Context(), "go", "run", "-overlay", write(t, "overlay.json", string(overlay), 0o600), "./generated").CombinedOutput()
+	adopted := filepath.Join(t.TempDir(), "adopted")
+	out, err := exec.CommandContext(t.Context(), "go", "build", "-o", adopted, "-overlay", write(t, "overlay.json", string(overlay), 0o600), "./generated").CombinedOutput()
 	require.NoError(t, err, string(out))
+
+	o := inplace(t, "diff", "-base", executable(t, "sdk"), "-provider", adopted, "-config", plantedConfig(t), "-resource", "cloud_[sral]*")
+	assert.Zero(t, o.status, o.stdout+o.stderr)
+	o = inplace(t, "diff", "-base", executable(t, "framework"), "-provider", inRole(t, adopted, "framework"))
+	assert.Zero(t, o.status, o.stdout+o.stderr)
 }
 
 func TestDiff(t *testing.T) {

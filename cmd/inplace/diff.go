@@ -74,7 +74,11 @@ func (j *job) printDifferences(heading string, first bool, differences []probe.D
 	}
 	grid := [][]string{{"attribute", "change", "was", "is"}}
 	for _, d := range differences {
-		grid = append(grid, []string{d.Attribute, strings.TrimSpace(string(d.Change) + " " + condition(d.Row)), string(d.BaseAction), string(d.Action)})
+		is := string(d.Action)
+		if d.Reason != "" {
+			is += ": " + shortened(d.Reason)
+		}
+		grid = append(grid, []string{d.Attribute, strings.TrimSpace(string(d.Change) + " " + condition(d.Row)), string(d.BaseAction), is})
 	}
 	j.out.printGrid(j.format, differences[0].Resource, grid)
 }

@@ -50,9 +50,14 @@ func executable(t *testing.T, role string) string {
 	t.Helper()
 	self, err := os.Executable()
 	require.NoError(t, err)
+	return inRole(t, self, role)
+}
+
+func inRole(t *testing.T, program, role string) string {
+	t.Helper()
 	// A program that is still open for writing in a child that another test has forked cannot
 	// be run, so another process makes the copy that is.
-	source := write(t, "source", fmt.Sprintf("#!/bin/sh\necho $$ >> \"$0.pids\"\nGORACE=atexit_sleep_ms=0 INPLACE_TEST_ROLE=%s exec '%s' \"$@\"\n", role, self), 0o700)
+	source := write(t, "source", fmt.Sprintf("#!/bin/sh\necho $$ >> \"$0.pids\"\nGORACE=atexit_sleep_ms=0 INPLACE_TEST_ROLE=%s exec '%s' \"$@\"\n", role, program), 0o700)
 	path := filepath.Join(filepath.Dir(source), role)
 	require.NoError(t, exec.Command("cp", source, path).Run())
 	return path
@@ -93,7 +98,7 @@ func inplace(t *testing.T, args ...string) outcome {
 	t.Helper()
 	var stdout, stderr strings.Builder
 	status := run(t.Context(), args, &stdout, &stderr)
-	for _, secret := range []string{token, project, "\x1b"} {
+	for _, secret := range []string{token, project, "default-pin", "\x1b"} {
 		assert.NotContains(t, stdout.String()+stderr.String(), secret)
 	}
 	return outcome{status, stdout.String(), stderr.String()}
@@ -159,7 +164,7 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 		"token is required\nWrite its":        {"table", "-provider", sdk},
 		"(sensitive value) is no longer":      onPlanted("-config", configDir(t, `provider "cloud" { token = "expired-token" }`)),
 		"-config: give a directory":           onPlanted("-config", sdk),
-		"has a provider block":                onPlanted("-config", t.TempDir()),
+		`has a block provider "cloud"`:        onPlanted("-config", t.TempDir()),
 		"no resource type could be planned":   {"diff", "-base", sdk, "-provider", executable(t, "next"), "-config", plantedConfig(t), "-resource", "cloud_new"},
 		"-waivers: open":                      onPlanted("-waivers", "nowhere"),
 		`"reason" is required`:                waivers(`waiver "Crash" "x" {}`),

@@ -62,37 +62,66 @@ func rulesFor(own, all []probe.Row) []string {
 	path := own[0].Attribute
 	on := fmt.Sprintf("strategy.On(%q)", path)
 	const replace = `.Replace("it cannot be changed in place"),`
-	planned := func(action probe.Action) func(probe.Row) bool {
-		return func(row probe.Row) bool { return row.Action == action }
-	}
-	replacing := slices.DeleteFunc(slices.Clone(own), func(row probe.Row) bool { return row.Action != probe.Replace })
-	inPlace := slices.ContainsFunc(own, planned(probe.Update)) || slices.ContainsFunc(own, planned(probe.Refuse))
-	changeReplaces := slices.ContainsFunc(replacing, func(row probe.Row) bool { return row.Change == probe.Alter })
-	comment := fmt.Sprintf("// %s: set: %s; change: %s; remove: %s",
-		path, cellOf(own, probe.Set), cellOf(own, probe.Alter), cellOf(own, probe.Remove))
+	comment := oneLine(fmt.Sprintf("// %s: set: %s; change: %s; remove: %s",
+		path, cellOf(own, probe.Set), cellOf(own, probe.Alter), cellOf(own, probe.Remove)))
 
 	switch {
 	case isLive(path, all):
 		return []string{on + ".Live(),"}
 	case isLive(topOf(path), all):
 		return nil
-	case own[0].InSet || own[0].Block:
-		// A set with no Key replaces for an edit of any field, if one of them has a flag.
-		// A rule on a block would speak for all its fields.
-		return []string{oneLine(comment)}
-	case changeReplaces && !inPlace && !slices.ContainsFunc(own, hasDirection):
+	case own[0].Block, own[0].InSet, !blocksReplace(path, all):
+		// A rule on a block would speak for all its fields. One on a field also applies when
+		// its block comes or goes, and in a set when another field is edited.
+		return []string{comment}
+	case allPlan(probe.Replace, own):
 		return []string{on + replace}
 	}
-	lines := []string{oneLine(comment)}
-	for _, row := range replacing {
-		if when := conditionInGo(row); when != "" {
-			lines = append(lines, fmt.Sprintf("%s.When(%s)%s", on, when, replace))
+	lines := []string{comment}
+	for _, row := range own {
+		if when := conditions[row.Direction]; when != "" && row.Action == probe.Replace && isOnlyDirection(row, own) {
+			lines = append(lines, fmt.Sprintf("%s.When(strategy.%s)%s", on, when, replace))
 		}
 	}
 	return lines
 }
 
-func hasDirection(row probe.Row) bool { return row.Direction != "" }
+var conditions = map[probe.Direction]string{probe.Grows: "Grows", probe.Shrinks: "Shrinks", probe.TurnsOn: "TurnsOn", probe.TurnsOff: "TurnsOff"}
+
+// isOnlyDirection reports whether a rule for a row's direction would replace for nothing that
+// is made in place. Setting a value may count as growing it, and removing it as shrinking it.
+func isOnlyDirection(row probe.Row, own []probe.Row) bool {
+	alike := probe.Remove
+	if row.Direction == probe.Grows || row.Direction == probe.TurnsOn {
+		alike = probe.Set
+	}
+	return !slices.ContainsFunc(own, func(other probe.Row) bool { return other.Change == alike && !fits(probe.Replace, other) })
+}
+
+// fits reports whether a row plans the action, or is a removal that leaves the value to the cloud.
+func fits(action probe.Action, row probe.Row) bool {
+	return row.Action == action || (row.Action == probe.None && row.Change == probe.Remove)
+}
+
+func allPlan(action probe.Action, rows []probe.Row) bool {
+	return len(rows) > 0 && !slices.ContainsFunc(rows, func(row probe.Row) bool { return !fits(action, row) })
+}
+
+func rowsWhere(rows []probe.Row, test func(path string) bool) []probe.Row {
+	return slices.DeleteFunc(slices.Clone(rows), func(row probe.Row) bool { return !test(row.Attribute) })
+}
+
+// blocksReplace reports whether adding and removing each block around path replaces.
+func blocksReplace(path string, all []probe.Row) bool {
+	for i, r := range path {
+		if block := path[:i]; r == '.' && !strings.HasSuffix(block, ".*") {
+			if !allPlan(probe.Replace, rowsWhere(all, func(other string) bool { return other == block })) {
+				return false
+			}
+		}
+	}
+	return true
+}
 
 func topOf(path string) string {
 	top, _, _ := strings.Cut(path, ".")
@@ -102,31 +131,5 @@ func topOf(path string) string {
 // isLive reports whether path is at the top, and every change at or below it was tried
 // and is made in place.
 func isLive(path string, all []probe.Row) bool {
-	updates := false
-	for _, row := range all {
-		if topOf(row.Attribute) != path {
-			continue
-		}
-		leftToCloud := row.Action == probe.None && row.Change == probe.Remove
-		if row.Action != probe.Update && !leftToCloud {
-			return false
-		}
-		updates = updates || row.Action == probe.Update
-	}
-	return updates
-}
-
-// conditionInGo returns the condition that holds for a row's change and for no other, or
-// "" if there is none.
-func conditionInGo(row probe.Row) string {
-	conditions := map[probe.Direction]string{
-		probe.Grows: "Grows", probe.Shrinks: "Shrinks", probe.TurnsOn: "TurnsOn", probe.TurnsOff: "TurnsOff", probe.Loses: "LosesElement",
-	}
-	switch name := conditions[row.Direction]; {
-	case name != "":
-		return "strategy." + name
-	case row.Change == probe.Remove && !strings.Contains(row.Attribute, "."):
-		return "strategy.Unsets"
-	}
-	return ""
+	return allPlan(probe.Update, rowsWhere(all, func(other string) bool { return topOf(other) == path }))
 }

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/hcl/v2/hclsimple"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/gohcl"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/inplace/inplace/internal/engine"
 	"github.com/inplace/inplace/internal/probe"
@@ -37,9 +39,12 @@ func readWaivers(name string) (waivers, error) {
 	var file struct {
 		Waivers []*waiver `hcl:"waiver,block"`
 	}
-	// The name's ending tells the library the syntax.
-	if err := hclsimple.Decode(strings.TrimSuffix(name, ".hcl")+".hcl", text, nil, &file); err != nil {
-		return nil, err
+	parsed, diags := hclsyntax.ParseConfig(text, name, hcl.InitialPos)
+	if !diags.HasErrors() {
+		diags = gohcl.DecodeBody(parsed.Body, nil, &file)
+	}
+	if diags.HasErrors() {
+		return nil, diags
 	}
 	for _, w := range file.Waivers {
 		_, errPattern := path.Match(w.Attribute, "")

@@ -40,10 +40,16 @@ func (p Provider) On(server Server) *Provider {
 	return &p
 }
 
+// ConfigOf returns a provider block, given as [Parse] returns it, as a value of the
+// provider's own type.
+func (p *Provider) ConfigOf(block cty.Value) (cty.Value, error) {
+	return p.block.conform(block, asConfig, "")
+}
+
 // Configure validates a provider block, given as [Parse] returns it, and configures the
 // server with it.
 func (p *Provider) Configure(ctx context.Context, block cty.Value) error {
-	block, err := p.block.conform(block, asConfig, "")
+	block, err := p.ConfigOf(block)
 	if err == nil {
 		err = p.block.check(block, "")
 	}

@@ -17,9 +17,14 @@ import (
 )
 
 // Framework returns a provider of protocol 6 with one resource type, cloud_bucket.
-func Framework() tfprotov6.ProviderServer { return providerserver.NewProtocol6(bucketProvider{})() }
+func Framework() tfprotov6.ProviderServer { return FrameworkWith(Bucket) }
 
-type bucketProvider struct{}
+// FrameworkWith is [Framework] with another constructor for that type.
+func FrameworkWith(newBucket func() fwresource.Resource) tfprotov6.ProviderServer {
+	return providerserver.NewProtocol6(bucketProvider{newBucket})()
+}
+
+type bucketProvider struct{ newBucket func() fwresource.Resource }
 
 func (bucketProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
 	resp.TypeName = "cloud"
@@ -32,8 +37,8 @@ func (bucketProvider) Configure(context.Context, provider.ConfigureRequest, *pro
 
 func (bucketProvider) DataSources(context.Context) []func() datasource.DataSource { return nil }
 
-func (bucketProvider) Resources(context.Context) []func() fwresource.Resource {
-	return []func() fwresource.Resource{Bucket}
+func (p bucketProvider) Resources(context.Context) []func() fwresource.Resource {
+	return []func() fwresource.Resource{p.newBucket}
 }
 
 // Bucket returns the resource cloud_bucket.
@@ -53,6 +58,7 @@ func (bucket) Schema(_ context.Context, _ fwresource.SchemaRequest, resp *fwreso
 	replaces := stringplanmodifier.RequiresReplace()
 	rule := schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
 		"prefix": schema.StringAttribute{Required: true},
+		"target": with(replaces),
 		"days":   schema.Int64Attribute{Optional: true, Computed: true, Default: int64default.StaticInt64(30)},
 	}}
 	resp.Schema.Attributes = map[string]schema.Attribute{

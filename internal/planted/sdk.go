@@ -41,6 +41,7 @@ func SDK() *schema.Provider {
 			"cloud_hang":    withHook(func(string) error { time.Sleep(time.Hour); return nil }),
 			"cloud_offline": withHook(func(string) error { return errors.New("dial tcp 127.0.0.1:1: connection refused") }),
 			"cloud_rude":    withHook(func(project string) error { return fmt.Errorf("no | *such* <b>thing</b>\x1b[2J\nin %s", project) }),
+			"cloud_lease":   lease(),
 			"cloud_huge":    huge(),
 		},
 	}
@@ -56,6 +57,9 @@ func NextSDK() *schema.Provider {
 	attributes["added"] = &schema.Schema{Type: schema.TypeString, Optional: true, ForceNew: true}
 	p.ResourcesMap["cloud_admin"].Schema["password"].DiffSuppressFunc = nil
 	p.ResourcesMap["cloud_new"] = sound()
+	p.ResourcesMap["cloud_lease"].Schema["note"].DiffSuppressFunc = func(_, old, new string, _ *schema.ResourceData) bool {
+		return old != "" && new != "" && old[len(old)] == 0
+	}
 	delete(p.ResourcesMap, "cloud_user")
 	return p
 }
@@ -154,6 +158,37 @@ func withHook(f func(project string) error) *schema.Resource {
 	return resource(attributes, func(_ context.Context, d *schema.ResourceDiff, project any) error {
 		if old, new := d.GetChange("b"); old != "" && new != "" && old != new {
 			return f(project.(string))
+		}
+		return nil
+	})
+}
+
+// lease needs a time in its state, replaces for only some changes to collections, and
+// quotes a secret default.
+func lease() *schema.Resource {
+	strings := func(typ schema.ValueType) *schema.Schema {
+		return &schema.Schema{Type: typ, Optional: true, Elem: &schema.Schema{Type: schema.TypeString}}
+	}
+	shorter := func(_ context.Context, old, new, _ any) bool { return len(new.([]any)) < len(old.([]any)) }
+	edited := func(_ context.Context, old, new, _ any) bool {
+		was, is := old.(map[string]any)["key"], new.(map[string]any)["key"]
+		return was != nil && is != nil && was != is
+	}
+	return resource(fields{
+		"days":    {Type: schema.TypeInt, Required: true},
+		"hours":   {Type: schema.TypeInt, Required: true},
+		"pin":     {Type: schema.TypeString, Optional: true, Sensitive: true, Default: "default-pin"},
+		"note":    optional(schema.TypeString),
+		"holders": strings(schema.TypeList),
+		"terms":   strings(schema.TypeMap),
+		"begins":  {Type: schema.TypeString, Computed: true},
+	}, customdiff.ForceNewIfChange("holders", shorter), customdiff.ForceNewIfChange("terms", edited), func(_ context.Context, d *schema.ResourceDiff, _ any) error {
+		switch _, err := time.Parse(time.RFC3339, d.Get("begins").(string)); {
+		case d.Id() == "":
+		case d.HasChange("days"):
+			return err
+		case d.HasChange("hours"):
+			return fmt.Errorf("no lease begins at %q with the pin %s", d.Get("begins"), d.Get("pin"))
 		}
 		return nil
 	})

@@ -173,7 +173,10 @@ func (s *subject) checkUnknown(a *attribute, control planned) (*Finding, error) 
 		}
 	}
 	fix := "return false from the suppressor unless the value is known in d.GetRawConfig(), as package diffsuppress does"
-	if a.Computed && a.Type.IsSetType() {
+	switch {
+	case !s.legacy:
+		fix = "keep the state's value only if the config's is known, as strategy.Same and framework.Equivalent do"
+	case a.Computed && a.Type.IsSetType():
 		fix = "SDK v2 does this to a computed set; give the attribute a rule in a strategy.Table, and serve the provider through strategy.Server"
 	}
 	f := s.finding(SuppressesUnknown, a, plan,

@@ -16,7 +16,7 @@ var (
 
 // reason names the kind of an error, for counting. It is empty for nil.
 func reason(err error) string {
-	for _, known := range []error{coverage.ErrOversized, errWriteOnly, errNotAlone, errLegacy, errOneBuild, errOnlyOneValue, errUnsettled} {
+	for _, known := range []error{coverage.ErrOversized, errWriteOnly, errNotAlone, errLegacy, errOneBuild, errOnlyOneValue, errUnsettled, errMadeUpState} {
 		if errors.Is(err, known) {
 			return known.Error()
 		}

@@ -17,7 +17,8 @@ type Difference struct {
 }
 
 // Diff plans the same configs with two builds of a resource, each from a state of its
-// own. A change that either cannot plan is no difference.
+// own. A change that either cannot plan is no difference, unless the new one crashes or
+// makes an invalid plan. That counts as a refusal, once for each cause.
 func Diff(ctx context.Context, base, next Resource) ([]Difference, Summary, error) {
 	old, new := newSubject(ctx, base), newSubject(ctx, next)
 	obstacle := cmp.Or(new.begin(), old.begin())
@@ -29,13 +30,19 @@ func Diff(ctx context.Context, base, next Resource) ([]Difference, Summary, erro
 			count(&check.Attributes, a, errOneBuild)
 			continue
 		}
+		mishaps := len(new.mishaps)
 		pairs, err := compare(old, new, was, a, new.edits(a))
-		if err != nil {
+		if err != nil || len(new.mishaps) > mishaps {
 			// The values that suit one build may not suit the other.
 			pairs, err = compare(old, new, was, a, old.edits(was))
 		}
 		count(&check.Attributes, a, err)
-		differences = append(differences, differing(pairs)...)
+		for _, d := range differing(pairs) {
+			sameCause := func(earlier Difference) bool { return d.err != nil && earlier.Reason == d.Reason }
+			if !slices.ContainsFunc(differences, sameCause) {
+				differences = append(differences, d)
+			}
+		}
 	}
 	return differences, new.summary(obstacle, check), cmp.Or(old.fatal(), new.fatal())
 }
@@ -59,6 +66,9 @@ func compare(old, new *subject, was, is *attribute, edits []edit) ([]Difference,
 	for _, e := range edits {
 		before, after := old.try(was, e), new.try(is, e)
 		err := cmp.Or(after.err, before.err)
+		if before.err == nil && isMishap(after.err) {
+			after.Action, err = Refuse, nil
+		}
 		if first = cmp.Or(first, err); err == nil {
 			pairs = append(pairs, Difference{Row: after, BaseAction: before.Action, Base: before})
 		}
@@ -69,15 +79,23 @@ func compare(old, new *subject, was, is *attribute, edits []edit) ([]Difference,
 	return nil, first
 }
 
-// differing keeps the pairs that differ, and one of two directions that differ alike.
+// differing keeps the pairs that differ, and one row if all directions differ alike.
 func differing(pairs []Difference) []Difference {
-	pairs = slices.DeleteFunc(pairs, func(d Difference) bool { return d.Action == d.BaseAction })
-	for i := 1; i < len(pairs); i++ {
-		a, b := pairs[i-1], pairs[i]
-		if a.Change == b.Change && a.Action == b.Action && a.BaseAction == b.BaseAction {
-			pairs[i-1].Direction = ""
-			return slices.Delete(pairs, i, i+1)
+	directions := slices.DeleteFunc(slices.Clone(pairs), func(d Difference) bool { return !d.HasDirection() })
+	alike := !slices.ContainsFunc(directions, func(d Difference) bool {
+		return d.Action != directions[0].Action || d.BaseAction != directions[0].BaseAction
+	})
+	var kept []Difference
+	for _, d := range pairs {
+		if alike && d.HasDirection() {
+			if d.Direction != directions[0].Direction {
+				continue
+			}
+			d.Direction = ""
+		}
+		if d.Action != d.BaseAction {
+			kept = append(kept, d)
 		}
 	}
-	return pairs
+	return kept
 }

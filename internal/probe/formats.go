@@ -52,7 +52,7 @@ var formats = []format{
 	newFormat("ip|ip_address", "ip|ipv4", "192.0.2.1", "192.0.2.2").isParsed(),
 	newFormat("url|uri|endpoint", "url|uri|https", "https://example.com/a", "https://example.org/b").isParsed(),
 	newFormat("s3_uri|s3_path", "s3", "s3://alpha/a", "s3://bravo/b"),
-	newFormat("time|date|at|timestamp", "rfc ?3339|iso ?8601|timestamp|time", "2030-01-02T03:04:05Z", "2031-06-07T08:09:10Z").isParsed(),
+	newFormat("time|date|at|timestamp|rfc3339", "rfc ?3339|iso ?8601|timestamp|time", "2030-01-02T03:04:05Z", "2031-06-07T08:09:10Z").isParsed(),
 	newFormat("duration|timeout|ttl|period|interval", "duration", "600s", "7200s").isParsed(),
 	newFormat("", "duration|iso ?8601", "PT1H", "PT2H"),
 	newFormat("", "duration", "P1D", "P2D"),

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,18 +14,27 @@ import (
 
 // Everything that this package reports passes through this file, which cuts out secrets.
 
-// SecretsIn returns the strings in a value, and the numbers that are long enough to be an
-// id.
-func SecretsIn(v cty.Value) []string {
+// SecretsOf returns the values of a provider block, which is as [engine.Parse] returns it.
+func SecretsOf(provider *engine.Provider, block cty.Value) []string {
+	// Only the schema tells the keys of a map from the names of attributes.
+	typed, _ := provider.ConfigOf(block)
+	return append(secretsIn(block), secretsIn(typed)...)
+}
+
+// secretsIn returns the strings in a value, the keys of its maps, and the numbers that are
+// long enough to be an id.
+func secretsIn(v cty.Value) []string {
 	const shortestID = 4
 	var texts []string
 	for _, part := range parts(v) {
-		texts = append(texts, SecretsIn(part)...)
+		texts = append(texts, secretsIn(part)...)
 	}
 	switch {
 	case !present(v):
+	case v.Type().IsMapType():
+		return slices.AppendSeq(texts, maps.Keys(v.AsValueMap()))
 	case v.Type() == cty.Number && len(engine.Literal(v)) >= shortestID:
-		return []string{engine.Literal(v)}
+		return []string{engine.Literal(v), v.AsBigFloat().String()} // the second as the framework prints it
 	case v.Type() == cty.String && !slices.Contains([]string{"", "true", "false"}, v.AsString()):
 		return []string{v.AsString()}
 	}
@@ -52,7 +62,7 @@ func sensitiveIn(block *engine.Block, v cty.Value) []string {
 		for _, f := range block.Fields {
 			switch {
 			case f.Sensitive || f.WriteOnly:
-				texts = append(texts, SecretsIn(object.GetAttr(f.Name))...)
+				texts = append(texts, secretsIn(object.GetAttr(f.Name))...)
 			case f.Elem != nil:
 				texts = append(texts, sensitiveIn(f.Elem, object.GetAttr(f.Name))...)
 			}
@@ -61,10 +71,21 @@ func sensitiveIn(block *engine.Block, v cty.Value) []string {
 	return texts
 }
 
+// noteSensitive remembers the sensitive values that a plan has and its config lacks, such
+// as a default from the environment. An error may quote one where there is no plan.
+func (s *subject) noteSensitive(plan engine.Plan) {
+	configured := sensitiveIn(s.Schema(), plan.Config)
+	for _, text := range sensitiveIn(s.Schema(), plan.Planned) {
+		if !slices.Contains(configured, text) && !slices.Contains(s.sensitive, text) {
+			s.sensitive = append(s.sensitive, text)
+		}
+	}
+}
+
 // safe cuts the secrets out of a provider's message, and the sensitive values that the
 // resources have.
 func (s *subject) safe(message string, resources ...cty.Value) string {
-	secrets := slices.Clone(s.Secrets)
+	secrets := slices.Concat(s.Secrets, s.sensitive)
 	for _, resource := range resources {
 		secrets = append(secrets, sensitiveIn(s.Schema(), resource)...)
 	}
@@ -154,7 +175,7 @@ func (p printer) value(f *engine.Field, v cty.Value, sensitive bool) string {
 }
 
 func (p printer) scalar(v cty.Value) string {
-	if slices.ContainsFunc(SecretsIn(v), func(text string) bool { return slices.Contains(p.secrets, text) }) {
+	if slices.ContainsFunc(secretsIn(v), func(text string) bool { return slices.Contains(p.secrets, text) }) {
 		return engine.Literal(cty.StringVal(secret.Mask))
 	}
 	if v.Type() == cty.String {

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 
 	"github.com/inplace/inplace/internal/engine"
+	"github.com/inplace/inplace/internal/tree"
 )
 
 // errUnsettled is wrapped by the error for a config that no state made here agrees with.
@@ -16,6 +17,23 @@ var errUnsettled = errors.New("its plan is not empty right after a create")
 
 // A filler stands in for the cloud, and gives a value to a computed field.
 type filler func(name string, typ cty.Type) cty.Value
+
+// errMadeUpState is wrapped by the error for a change that fails in a different way from
+// each state made here.
+var errMadeUpState = errors.New("it needs a state that only an apply can make")
+
+// fillers returns the ways of filling in a state, the one that last worked first.
+func (s *subject) fillers() []int {
+	order := make([]int, len(ways))
+	for i := range order {
+		order[i] = (s.filler + i) % len(ways)
+	}
+	return order
+}
+
+// ways has the way of SDK v2, which stores zeros, last. The framework's custom types may
+// refuse those.
+var ways = [...]filler{withSample, withNull, withTime, withZero}
 
 // state returns a state against which the draft plans nothing. Without one, there would
 // be no telling which part of a plan a change has caused.
@@ -25,17 +43,14 @@ func (s *subject) state(d draft) (cty.Value, error) {
 		if err != nil {
 			return cty.NilVal, err
 		}
-		// SDK v2 stores zeros. The framework's custom types may refuse them.
-		fillers := []filler{withSample, withNull}
-		if s.legacy {
-			fillers = []filler{withZero, withSample}
+		if s.legacy && len(s.states) == 0 {
+			s.filler = len(ways) - 1
 		}
 		var first error
-		for i := range fillers {
-			at := (s.filler + i) % len(fillers)
-			state, err := s.settle(created, fillers[at])
+		for _, way := range s.fillers() {
+			state, err := s.settle(created, ways[way])
 			if err == nil {
-				s.filler = at
+				s.filler = way
 				return state, nil
 			}
 			first = cmp.Or(first, err)
@@ -44,12 +59,35 @@ func (s *subject) state(d draft) (cty.Value, error) {
 	})
 }
 
+// fromOtherStates plans again a change that was refused, in case the values that stand in
+// for the cloud's are to blame. A refusal stands only if it is the same from each state.
+func (s *subject) fromOtherStates(before draft, refused engine.Plan, refusal error) (engine.Plan, error) {
+	created, _ := s.create(before) // it has a state
+	verdict := refusal
+	for _, way := range s.fillers() {
+		state, err := s.settle(created, ways[way])
+		if err != nil || state.RawEquals(refused.Prior.Value) {
+			continue
+		}
+		plan, err := s.answer(state, refused.Config)
+		// An empty plan means that the value which stands in is the very one to be set.
+		if err == nil && plan.Action != engine.NoOp {
+			s.filler = way
+			return plan, nil
+		}
+		if err == nil || err.Error() != refusal.Error() {
+			verdict = fmt.Errorf("%w: %s", errMadeUpState, refusal.Error())
+		}
+	}
+	return refused, verdict
+}
+
 // settle makes a state of a planned create. If the config then plans an update, that is
 // taken as applied too, once.
 func (s *subject) settle(plan engine.Plan, fill filler) (cty.Value, error) {
 	for range 2 {
 		state := filled("", plan.Planned, fill)
-		if s.legacy && state.GetAttr("id").RawEquals(cty.StringVal("")) {
+		if s.legacy && tree.Empty(state.GetAttr("id")) { // SDK v2 would take it for gone
 			attributes := state.AsValueMap()
 			attributes["id"] = cty.StringVal("test")
 			state = cty.ObjectVal(attributes)
@@ -120,4 +158,11 @@ func withSample(name string, typ cty.Type) cty.Value {
 		return withZero(name, typ)
 	}
 	return cty.StringVal(append(forName(name), "test")[0])
+}
+
+func withTime(name string, typ cty.Type) cty.Value {
+	if typ != cty.String {
+		return withZero(name, typ)
+	}
+	return withSample("timestamp", typ)
 }

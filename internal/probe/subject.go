@@ -35,6 +35,9 @@ type subject struct {
 	states   map[string]attempt[cty.Value]   // likewise
 	changes  map[string]attempt[engine.Plan] // by the keys of both drafts
 
+	// sensitive are the values that the provider itself gave to sensitive attributes.
+	sensitive []string
+
 	// current is what is being changed, and lastGood the last plan that had a change.
 	current  *attribute
 	lastGood engine.Plan
@@ -65,6 +68,11 @@ type mishap struct {
 	err           error
 	at            *attribute
 	plan, control engine.Plan
+}
+
+func isMishap(err error) bool {
+	var crash *engine.Crash
+	return errors.As(err, &crash) || errors.Is(err, engine.ErrInvalidPlan)
 }
 
 // mostCrashes is how often a resource may crash the provider before it is left alone.
@@ -98,6 +106,12 @@ type rejection struct {
 }
 
 func (r *rejection) Error() string { return r.diagnostics.Err().Error() }
+
+// isRefusal reports whether a provider has decided against a plan.
+func isRefusal(err error) bool {
+	var refusal *rejection
+	return errors.As(err, &refusal) && refusal.byPlan && !needsAPI(err)
+}
 
 // call makes one call to the provider, and notes a mishap. The error is a [*rejection] if
 // the provider gave one.
@@ -156,6 +170,9 @@ func (s *subject) config(d draft) (cty.Value, error) {
 // answer plans a valid config. The state is null for a create.
 func (s *subject) answer(state, config cty.Value) (engine.Plan, error) {
 	plan, err := s.call(func() (engine.Plan, error) { return s.Answer(s.ctx, engine.State{Value: state}, config) })
+	if err == nil && plan.Action == engine.Create {
+		s.noteSensitive(plan)
+	}
 	if err == nil && plan.Action != engine.NoOp {
 		s.lastGood = plan
 		s.legacy = plan.Legacy
@@ -185,6 +202,12 @@ func (s *subject) change(before, after draft) (engine.Plan, error) {
 		if err != nil {
 			return engine.Plan{}, err
 		}
-		return s.answer(state, config)
+		plan, err := s.answer(state, config)
+		if isRefusal(err) {
+			if _, errCreate := s.create(after); errCreate == nil {
+				return s.fromOtherStates(before, plan, err)
+			}
+		}
+		return plan, err
 	})
 }

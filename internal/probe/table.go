@@ -3,7 +3,6 @@ package probe
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -24,7 +23,7 @@ const (
 	Remove Change = "remove"
 )
 
-// A Direction tells apart the two ways of changing a value.
+// A Direction tells apart the ways of changing a value.
 type Direction string
 
 // The directions. Between two strings they are Forth and Back.
@@ -33,6 +32,7 @@ const (
 	Shrinks  Direction = "shrinks"
 	TurnsOn  Direction = "turns on"
 	TurnsOff Direction = "turns off"
+	Edits    Direction = "has an element edited"
 	Gains    Direction = "gains an element"
 	Loses    Direction = "loses an element"
 	Forth    Direction = "forth"
@@ -56,7 +56,7 @@ type Row struct {
 	Resource  string `json:"resource"`
 	Attribute string `json:"attribute"`
 	Change    Change `json:"change"`
-	// Direction is set only if the other direction has another action.
+	// Direction is set only if another direction has another action.
 	Direction Direction `json:"direction,omitempty"`
 	Action    Action    `json:"action"`
 	// From and To are the values that were tried, as HCL.
@@ -69,6 +69,8 @@ type Row struct {
 	Block, InSet bool `json:"-"`
 	// Plan is the provider's answer, with no secret cut out.
 	Plan engine.Plan `json:"-"`
+	// Before is the config whose state it started from.
+	Before cty.Value `json:"-"`
 
 	err error
 }
@@ -85,7 +87,7 @@ func Table(ctx context.Context, r Resource) ([]Row, Summary, error) {
 			own = append(own, s.try(a, e))
 		}
 		count(&check.Attributes, a, whyUntried(own))
-		rows = append(rows, withOneDirection(own, func(a, b Row) bool { return a.Action == b.Action })...)
+		rows = append(rows, withFewestDirections(own)...)
 	}
 	return rows, s.summary(obstacle, check), s.fatal()
 }
@@ -98,23 +100,33 @@ func whyUntried(rows []Row) error {
 	return rows[0].err
 }
 
-// withOneDirection leaves one of an attribute's two directions, if they are alike or only
-// one was tried.
-func withOneDirection(rows []Row, alike func(a, b Row) bool) []Row {
-	i := slices.IndexFunc(rows, func(row Row) bool { return row.Direction != "" })
-	switch {
-	case i < 0:
-		return rows
-	case rows[i+1].Action == Untried, alike(rows[i], rows[i+1]):
-		rows = slices.Delete(rows, i+1, i+2)
-	case rows[i].Action == Untried:
-		rows = slices.Delete(rows, i, i+1)
-	default:
+// withFewestDirections drops the directions of an attribute that were not tried, and leaves
+// one row for the rest if they have one action.
+func withFewestDirections(rows []Row) []Row {
+	start := slices.IndexFunc(rows, Row.HasDirection)
+	if start < 0 {
 		return rows
 	}
-	rows[i].Direction = ""
-	return rows
+	end := start
+	var tried []Row
+	for ; end < len(rows) && rows[end].HasDirection(); end++ {
+		if rows[end].Action != Untried {
+			tried = append(tried, rows[end])
+		}
+	}
+	if len(tried) == 0 {
+		tried = []Row{rows[start]}
+	}
+	alike := !slices.ContainsFunc(tried, func(row Row) bool { return row.Action != tried[0].Action })
+	if alike {
+		tried = tried[:1]
+		tried[0].Direction = ""
+	}
+	return slices.Replace(rows, start, end, tried...)
 }
+
+// HasDirection reports whether the row holds for only one way of changing the value.
+func (r Row) HasDirection() bool { return r.Direction != "" }
 
 // An edit is a change of one attribute, or the reason why none could be made up.
 type edit struct {
@@ -179,14 +191,15 @@ func (s *subject) isDefault(a *attribute, set, unset draft) bool {
 	return errWith == nil && errWithout == nil && a.in(with).RawEquals(a.in(without))
 }
 
-// bothWays returns the change from one value to the other, and back.
+// bothWays returns the change from one value to the other, and back. A collection also
+// gains and loses an element.
 func (s *subject) bothWays(a *attribute, first, second draft) []edit {
 	forth, back := Forth, Back
 	switch {
 	case a.Type.IsCollectionType():
 		longer := first.with(a, first[a.path]+separator+firstElement(second[a.path]))
 		if _, err := s.create(longer); err == nil {
-			second, forth, back = longer, Gains, Loses
+			return []edit{{Alter, Edits, first, second, nil}, {Alter, Gains, first, longer, nil}, {Alter, Loses, longer, first, nil}}
 		}
 	case a.Type == cty.Bool:
 		if forth, back = TurnsOn, TurnsOff; first[a.path] == "true" {
@@ -211,8 +224,10 @@ func (s *subject) try(a *attribute, e edit) Row {
 	}
 	untried := func(err error) Row {
 		row.Action, row.Reason, row.err = Untried, reason(err), err
-		if !strings.HasPrefix(err.Error(), row.Reason) {
-			row.Reason += ": " + s.safe(err.Error())
+		if message := s.safe(err.Error()); isMishap(err) || strings.HasPrefix(message, row.Reason) {
+			row.Reason = message
+		} else {
+			row.Reason += ": " + message
 		}
 		return row
 	}
@@ -226,9 +241,8 @@ func (s *subject) try(a *attribute, e edit) Row {
 		return untried(err)
 	}
 	plan, err := s.change(e.before, e.after)
-	var refusal *rejection
 	switch {
-	case errors.As(err, &refusal) && !needsAPI(err):
+	case isRefusal(err):
 		row.Action, row.Reason = Refuse, s.safe(err.Error(), plan.Prior.Value, plan.Config)
 	case err != nil:
 		return untried(err)
@@ -236,6 +250,7 @@ func (s *subject) try(a *attribute, e edit) Row {
 		row.Action = map[engine.Action]Action{engine.NoOp: None, engine.Update: Update, engine.Replace: Replace}[plan.Action]
 	}
 	row.Plan = plan
+	row.Before, _ = s.config(e.before)
 	if !a.isBlock() {
 		row.From, row.To = s.show(a, e.before), s.show(a, e.after)
 	}

@@ -29,10 +29,11 @@ func Cut(message string, secrets []string) string {
 		}
 	}
 	slices.SortFunc(all, func(a, b string) int { return len(b) - len(a) })
+	var pairs []string
 	for _, spelling := range all {
-		message = strings.ReplaceAll(message, spelling, Mask)
+		pairs = append(pairs, spelling, Mask)
 	}
-	return message
+	return strings.NewReplacer(pairs...).Replace(message)
 }
 
 // spellings returns the ways in which an API or its client may quote a secret.

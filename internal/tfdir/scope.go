@@ -31,14 +31,16 @@ var functions = map[string]function.Function{
 // provider block does not use can be anything.
 type scope struct {
 	variables map[string]*hclsyntax.Body
+	given     hclsyntax.Attributes // to variables, by files
 	locals    map[string]hclsyntax.Expression
 
 	values map[string]map[string]cty.Value // by "var" or "local", and then by name
 	begun  map[string]bool                 // locals
 }
 
-func newScope(blocks hclsyntax.Blocks) *scope {
+func newScope(blocks hclsyntax.Blocks, given hclsyntax.Attributes) *scope {
 	s := &scope{
+		given:     given,
 		variables: map[string]*hclsyntax.Body{},
 		locals:    map[string]hclsyntax.Expression{},
 		values:    map[string]map[string]cty.Value{"var": {}, "local": {}},
@@ -133,6 +135,8 @@ func (s *scope) variable(name string) (cty.Value, error) {
 	text, inEnvironment := os.LookupEnv("TF_VAR_" + name)
 	typ := declaration.Attributes["type"]
 	switch {
+	case s.given[name] != nil:
+		expression = s.given[name].Expr
 	case inEnvironment && (typ == nil || hcl.ExprAsKeyword(typ.Expr) == "string"):
 		return cty.StringVal(text), nil
 	case inEnvironment:

@@ -13,8 +13,12 @@ import (
 )
 
 func providerIn(t *testing.T, text string) (string, error) {
+	return providerAmong(t, map[string]string{"main.tf": text, "notes.txt": "{", ".#main.tf": "{"})
+}
+
+func providerAmong(t *testing.T, files map[string]string) (string, error) {
 	dir := t.TempDir()
-	for name, text := range map[string]string{"main.tf": text, "notes.txt": "{", ".#main.tf": "{"} {
+	for name, text := range files {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
 	d, err := tfdir.Read(dir)
@@ -32,7 +36,6 @@ func TestProvider(t *testing.T) {
 		{"saved on Windows", "\ufeffprovider \"cloud\" {\r\n  a = 1\r\n}\r\n", `{"a" = 1}`},
 		{"nested blocks", "provider \"cloud\" {\nb { a = 1 }\n}", `{"b" = [{"a" = 1}]}`},
 		{"Terraform's own argument", `provider "cloud" { version = "1" }`, `{}`},
-		{"the only one, whatever its name", `provider "mine" { a = 1 }`, `{"a" = 1}`},
 		{"one of several", "provider \"other\" { a = 1 }\nprovider \"cloud-beta\" { a = 2 }\nprovider \"cloud-beta\" { alias = \"b\" }", `{"a" = 2}`},
 		{"the rest may be anything", "provider \"cloud\" {}\nlocals { x = file(data.a.b) }\nresource \"a\" \"b\" { count = 2 }", `{}`},
 		{
@@ -55,7 +58,8 @@ func TestWhatIsNotSupportedIsRefusedByName(t *testing.T) {
 	for want, text := range map[string]string{
 		"main.tf:1,":                  `provider "cloud" { a = "hunter2 }`,
 		"without an alias":            `provider "cloud" { alias = "b" }`,
-		"the providers a, b":          "provider \"a\" {}\nprovider \"b\" {}",
+		`a block provider "cloud"`:    `provider "other" { token = "hunter2" }`,
+		"both fit":                    "provider \"cloud\" {}\nprovider \"cloud\" {}",
 		"the function file is not":    `provider "cloud" { a = file("x") }`,
 		"data.vault is not supported": `provider "cloud" { a = data.vault.x }`,
 		"a dynamic block":             "provider \"cloud\" {\nb {\ndynamic \"c\" {}\n}\n}",
@@ -70,5 +74,23 @@ func TestWhatIsNotSupportedIsRefusedByName(t *testing.T) {
 		_, err := providerIn(t, text)
 		require.ErrorContains(t, err, want)
 		assert.NotContains(t, err.Error(), "hunter2")
+	}
+}
+
+func TestOtherFilesThatTerraformReads(t *testing.T) {
+	t.Setenv("TF_VAR_a", "environment")
+	files := map[string]string{
+		"main.tf":          "provider \"cloud\" { x = [var.a, var.b] }\nvariable \"a\" {}\nvariable \"b\" {}",
+		"terraform.tfvars": "a = 1\nb = 1",
+		"a.auto.tfvars":    "b = 2",
+		"staging.tfvars":   "b = 3",
+	}
+	got, err := providerAmong(t, files)
+	require.NoError(t, err)
+	assert.Equal(t, `{"x" = [1, 2]}`, got)
+
+	for _, name := range []string{"override.tf", "a_override.tf", "main.tf.json", "main.tofu", "terraform.tfvars.json"} {
+		_, err := providerAmong(t, map[string]string{"main.tf": `provider "cloud" {}`, name: ""})
+		assert.ErrorContains(t, err, name+" is not supported")
 	}
 }

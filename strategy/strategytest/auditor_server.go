@@ -15,8 +15,8 @@ import (
 	"github.com/inplace/inplace/internal/secret"
 )
 
-// addServer audits a server through the protocol. It leaves out a finding at an attribute
-// that has one already.
+// addServer audits a server through the protocol. It leaves out a finding that repeats an
+// earlier one.
 func (r *results) addServer(ctx context.Context, s Server) error {
 	server, err := s.protocol()
 	if err != nil {
@@ -26,9 +26,12 @@ func (r *results) addServer(ctx context.Context, s Server) error {
 	if err != nil {
 		return fmt.Errorf("provider config: %w", err)
 	}
-	secrets := probe.SecretsIn(block)
-	provider, err := engine.Connect(ctx, recovering{server}, s.Config)
+	provider, err := engine.Open(ctx, recovering{server})
 	if err != nil {
+		return err
+	}
+	secrets := probe.SecretsOf(provider, block)
+	if err := provider.Configure(ctx, block); err != nil {
 		return errors.New("the provider could not be configured: " + secret.Cut(err.Error(), secrets))
 	}
 	earlier := r.findings
@@ -47,13 +50,19 @@ func (r *results) addServer(ctx context.Context, s Server) error {
 		r.coverage.Add(summary.Coverage)
 		for _, found := range findings {
 			f := findingOf(found)
-			if !slices.ContainsFunc(earlier, func(other Finding) bool { return other.Attribute == f.Attribute }) {
+			if !slices.ContainsFunc(earlier, f.repeats) {
 				r.findings = append(r.findings, f)
 			}
 		}
 	}
 	r.sort()
 	return nil
+}
+
+// repeats reports whether a finding through the protocol is one that the schema has shown.
+func (f Finding) repeats(earlier Finding) bool {
+	seenAs := map[Class]Class{SuppressesAll: HiddenChange, SuppressorPanics: Crash}
+	return f.Attribute == earlier.Attribute && (f.Class == earlier.Class || f.Class == seenAs[earlier.Class])
 }
 
 func findingOf(found probe.Finding) Finding {

@@ -84,7 +84,7 @@ func TestAuditorOnProtocol6(t *testing.T) {
 	}, classes(report.Findings))
 	assert.Contains(t, c.text, "control: a create plans the new value")
 	assert.Equal(t, strategytest.Coverage{
-		Check: "hidden changes, through the protocol", Resources: 1, Attributes: 7,
+		Check: "hidden changes, through the protocol", Resources: 1, Attributes: 9,
 		SkippedAttributes: map[string]int{"Terraform would reject the plan": 1, "write-only, so state never has it": 1},
 	}, report.Coverage[0])
 
@@ -162,4 +162,22 @@ func TestAnOversizedBlockIsSkippedAndNotItsResource(t *testing.T) {
 	log := &logbook{TB: t}
 	strategytest.Audit(log, p, strategytest.Waiver{Class: strategytest.NotAudited, Attribute: "r", Reason: "it was too large"})
 	assert.Contains(t, log.text, "nor 2001 further attributes in oversized blocks")
+}
+
+func TestAWaivedFindingHidesNoOtherAtItsAttribute(t *testing.T) {
+	p := &schema.Provider{ResourcesMap: map[string]*schema.Resource{"r": {
+		Schema:        fields{"tier": text(described("Defaults to `standard`."))},
+		CreateContext: schema.NoopContext, ReadContext: schema.NoopContext, UpdateContext: schema.NoopContext, DeleteContext: schema.NoopContext,
+		CustomizeDiff: func(_ context.Context, d *schema.ResourceDiff, _ any) error {
+			if !d.NewValueKnown("tier") {
+				panic("boom")
+			}
+			return nil
+		},
+	}}}
+	report := strategytest.Auditor{
+		Provider: p, Server: strategytest.Server{Protocol5: p.GRPCProvider()},
+		Waivers: []strategytest.Waiver{{strategytest.ServerDefault, "r.tier", "it is never stored"}},
+	}.Run(&complaints{TB: t})
+	assert.Equal(t, map[string]strategytest.Class{"tier": strategytest.Crash}, classes(report.Findings))
 }
