@@ -137,6 +137,7 @@ func TestTheGoTablesCompileAttachAndChangeNoAction(t *testing.T) {
 				tableCloudSound().MustAttach(p.ResourcesMap["cloud_sound"])
 				tableCloudRude().MustAttach(p.ResourcesMap["cloud_rude"])
 				tableCloudAdmin().MustAttach(p.ResourcesMap["cloud_admin"])
+				tableCloudAddress().MustAttach(p.ResourcesMap["cloud_address"])
 				tableCloudLease().MustAttach(p.ResourcesMap["cloud_lease"])
 				_ = tf5server.Serve("a/b", func() tfprotov5.ProviderServer { return strategy.Server(p) })
 			}`, 0o600),

@@ -186,7 +186,7 @@ func TestACtrlCLeavesNoProviderRunning(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		cmd := exec.CommandContext(ctx, executable(t, "command"),
-			"audit", "-provider", provider, "-config", plantedConfig(t), "-resource", "cloud_[ah][da]*", "-timeout", "1h")
+			"audit", "-provider", provider, "-config", plantedConfig(t), "-resource", "cloud_[ah][da][mn]*", "-timeout", "1h")
 		cmd.Env = append(os.Environ(), "TMPDIR="+sockets)
 		stdout, err := cmd.StdoutPipe()
 		require.NoError(t, err)

@@ -131,5 +131,17 @@ func topOf(path string) string {
 // isLive reports whether path is at the top, and every change at or below it was tried
 // and is made in place.
 func isLive(path string, all []probe.Row) bool {
-	return allPlan(probe.Update, rowsWhere(all, func(other string) bool { return topOf(other) == path }))
+	return hasUpdate(all) && allPlan(probe.Update, rowsWhere(all, func(other string) bool { return topOf(other) == path }))
+}
+
+// hasUpdate reports whether a resource surely has an Update, without which a Live rule is a
+// mistake. SDK v2 plans an update with none, but only for an attribute that is computed or nested.
+func hasUpdate(all []probe.Row) bool {
+	for own := range byAttribute(all) {
+		// The last row is the removal, or else the change of a required attribute.
+		if last := own[len(own)-1]; last.Action == probe.Update && topOf(last.Attribute) == last.Attribute {
+			return true
+		}
+	}
+	return false
 }

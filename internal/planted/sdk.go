@@ -42,6 +42,7 @@ func SDK() *schema.Provider {
 			"cloud_offline": withHook(func(string) error { return errors.New("dial tcp 127.0.0.1:1: connection refused") }),
 			"cloud_rude":    withHook(func(project string) error { return fmt.Errorf("no | *such* <b>thing</b>\x1b[2J\nin %s", project) }),
 			"cloud_lease":   lease(),
+			"cloud_address": address(),
 			"cloud_huge":    huge(),
 		},
 	}
@@ -192,6 +193,16 @@ func lease() *schema.Resource {
 		}
 		return nil
 	})
+}
+
+// address has no Update, and yet plans one.
+func address() *schema.Resource {
+	r := resource(fields{
+		"region": {Type: schema.TypeString, Required: true, ForceNew: true},
+		"ip":     {Type: schema.TypeString, Optional: true, Computed: true},
+	})
+	r.UpdateContext = nil
+	return r
 }
 
 func huge() *schema.Resource {
