@@ -205,6 +205,7 @@ func TestAudit(t *testing.T) {
 	for _, text := range []string{"panic: boom, at sdk.go:", "no answer in 10s", `link = \"projects/(sensitive value)\"`} {
 		assert.Contains(t, o.stdout, text)
 	}
+	assert.Contains(t, o.stderr, "not 1 attribute: it is a document")
 	assert.Contains(t, o.stderr, "nor 2001 further attributes in oversized blocks")
 }
 

@@ -127,9 +127,13 @@ func sound() *schema.Resource {
 		"pair":     {Type: schema.TypeSet, Optional: true, MinItems: 2, Elem: &schema.Resource{Schema: fields{"host": {Type: schema.TypeString, Required: true}}}},
 		"ipv4":     {Type: schema.TypeBool, Optional: true, AtLeastOneOf: []string{"ipv4", "ipv6"}},
 		"ipv6":     {Type: schema.TypeBool, Optional: true, AtLeastOneOf: []string{"ipv4", "ipv6"}},
-		"burst":    optional(schema.TypeBool),
-		"etag":     hiding(&schema.Schema{Type: schema.TypeString, Optional: true, Computed: true}, afterCreate),
-		"iops":     hiding(optional(schema.TypeString), func(_, _ string, d *schema.ResourceData) bool { return d.Get("kind") != "ssd" }),
+		"quota_json": hiding(validated(validation.StringMatch(regexp.MustCompile(`^\{.*\}$`), "it must be a JSON object")), func(old, new string, _ *schema.ResourceData) bool {
+			var a, b struct{ Cores int }
+			return json.Unmarshal([]byte(old), &a) == nil && json.Unmarshal([]byte(new), &b) == nil && a == b
+		}),
+		"burst": optional(schema.TypeBool),
+		"etag":  hiding(&schema.Schema{Type: schema.TypeString, Optional: true, Computed: true}, afterCreate),
+		"iops":  hiding(optional(schema.TypeString), func(_, _ string, d *schema.ResourceData) bool { return d.Get("kind") != "ssd" }),
 		"rules": hiding(optional(schema.TypeString), func(old, new string, d *schema.ResourceData) bool {
 			var a, b any
 			_, _ = json.Unmarshal([]byte(old), &a), json.Unmarshal([]byte(new), &b)

@@ -123,8 +123,14 @@ func (s *subject) audit(a *attribute) verdict {
 	change, err := s.firstChange(a, set)
 	if err == nil && change.plan.Action == engine.NoOp {
 		if change, v.finding = s.explainHidden(a, change); change.plan.Action == engine.NoOp {
+			if v.finding == nil && isDocument(set[a.path]) {
+				return verdict{notChanged: errDocument, notUnknown: errDocument}
+			}
 			return v // an unknown value would be hidden for the same reason
 		}
+	}
+	if isRefusal(err) {
+		err = errRefused
 	}
 	if err != nil {
 		return verdict{notChanged: err, notUnknown: err}

@@ -11,12 +11,14 @@ var (
 	errWriteOnly = errors.New("write-only, so state never has it")
 	errNotAlone  = errors.New("it cannot be left out by itself")
 	errLegacy    = errors.New("Terraform does not check the plans of SDK v2") //nolint:staticcheck // a name
+	errDocument  = errors.New("it is a document whose fields only the provider knows")
+	errRefused   = errors.New("the provider refuses each change")
 	errOneBuild  = errors.New("only one of the builds has it")
 )
 
 // reason names the kind of an error, for counting. It is empty for nil.
 func reason(err error) string {
-	for _, known := range []error{coverage.ErrOversized, errWriteOnly, errNotAlone, errLegacy, errOneBuild, errOnlyOneValue, errUnsettled, errMadeUpState} {
+	for _, known := range []error{coverage.ErrOversized, errWriteOnly, errNotAlone, errLegacy, errOneBuild, errOnlyOneValue, errUnsettled, errMadeUpState, errDocument, errRefused} {
 		if errors.Is(err, known) {
 			return known.Error()
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
 
@@ -34,13 +35,19 @@ func (s *subject) explainHidden(a *attribute, hidden planned) (planned, *Finding
 
 	first, errFirst := s.create(hidden.before)
 	second, errSecond := s.create(hidden.after)
-	if errFirst != nil || errSecond != nil || a.in(first.Planned).RawEquals(a.in(second.Planned)) {
+	if errFirst != nil || errSecond != nil || isDocument(hidden.before[a.path]) || a.in(first.Planned).RawEquals(a.in(second.Planned)) {
 		return hidden, nil
 	}
 	f := s.finding(HiddenChange, a, hidden.plan, nothing,
 		"hide only values that mean the same, with a helper of diffsuppress or strategy.Same; if it cannot be changed, give it a Replace or Refuse rule")
 	f.Control = s.control("a create plans the new value", second)
 	return hidden, &f
+}
+
+// isDocument reports whether text is a JSON object or array. A provider may rightly ignore
+// all of a made-up one, because it knows none of its fields.
+func isDocument(text string) bool {
+	return strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")
 }
 
 // IsServersOwn reports whether an attribute is one that no user sets. A computed etag is
