@@ -114,6 +114,14 @@ func sound() *schema.Resource {
 	validated := func(check schema.SchemaValidateFunc) *schema.Schema { //nolint:staticcheck // as providers do
 		return &schema.Schema{Type: schema.TypeString, Optional: true, ValidateFunc: check}
 	}
+	within := func(inner *schema.Schema) *schema.Schema {
+		return &schema.Schema{Type: schema.TypeList, Optional: true, Elem: &schema.Resource{Schema: fields{"in": inner}}}
+	}
+	deep := fields{}
+	for _, name := range []string{"north", "east", "south", "west"} {
+		oneOf := validation.StringInSlice([]string{name + "1", name + "2"}, false)
+		deep[name] = &schema.Schema{Type: schema.TypeString, Required: true, ValidateFunc: oneOf}
+	}
 	attributes := fields{
 		"image":    {Type: schema.TypeString, Optional: true, ExactlyOneOf: []string{"image", "snapshot"}},
 		"snapshot": {Type: schema.TypeString, Optional: true, ExactlyOneOf: []string{"image", "snapshot"}},
@@ -131,6 +139,7 @@ func sound() *schema.Resource {
 			var a, b struct{ Cores int }
 			return json.Unmarshal([]byte(old), &a) == nil && json.Unmarshal([]byte(new), &b) == nil && a == b
 		}),
+		"deep":  within(within(&schema.Schema{Type: schema.TypeList, Optional: true, Elem: &schema.Resource{Schema: deep}})),
 		"burst": optional(schema.TypeBool),
 		"etag":  hiding(&schema.Schema{Type: schema.TypeString, Optional: true, Computed: true}, afterCreate),
 		"iops":  hiding(optional(schema.TypeString), func(_, _ string, d *schema.ResourceData) bool { return d.Get("kind") != "ssd" }),

@@ -77,6 +77,10 @@ func (s *search) isTouched(a *attribute) bool { return slices.Contains(s.touched
 func (s *search) read(d engine.Diagnostic) complaint {
 	c := complaint{text: withPlainPaths(d.String())}
 	c.at, _ = s.root.find(d.Path)
+	// SDK v2 gives some errors deep in a schema the path of a neighbour.
+	if !c.hasWord(c.at.Name) {
+		c.at = cmp.Or(s.quotedBy(complaint{text: c.text, at: s.root}), c.at)
+	}
 	for _, m := range name.FindAllStringSubmatch(c.text, -1) {
 		a := s.resolve(m[2], c.at)
 		isMarked := m[1] != "" || strings.ContainsAny(m[2], "._") || strings.Contains(c.text, "conflicts with "+m[2])
@@ -198,8 +202,10 @@ func (s *search) text(a *attribute) string { return firstElement(s.draft[a.path]
 
 func (s *search) isUnproven(a *attribute) bool { return !slices.Contains(a.values.accepted, s.text(a)) }
 
-func (c complaint) hasName(a *attribute) bool {
-	return a == c.at || slices.Contains(strings.FieldsFunc(c.text, isNotOfName), a.Name)
+func (c complaint) hasName(a *attribute) bool { return a == c.at || c.hasWord(a.Name) }
+
+func (c complaint) hasWord(word string) bool {
+	return slices.Contains(strings.FieldsFunc(c.text, isNotOfName), word)
 }
 
 func isNotOfName(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
