@@ -38,14 +38,14 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	o, err := parse(args, stdout)
+	c, o, err := parse(args, stdout)
 	if errors.Is(err, flag.ErrHelp) {
 		return foundNothing
 	}
 	var found bool
 	if err == nil {
 		j := &job{options: o, out: &output{w: stdout}, log: stderr}
-		found, err = o.command.run(j, ctx)
+		found, err = c.run(j, ctx)
 	}
 	switch {
 	case ctx.Err() != nil:

@@ -27,6 +27,17 @@ type attribute struct {
 	oversized bool
 }
 
+// values is what has been learned of the texts that an attribute takes.
+type values struct {
+	accepted []string
+	rejected []string
+	hints    []string // from the provider's errors
+	// closed says that an error listed all the values that there are.
+	closed bool
+	// length is the fewest elements that a collection may have, if that is over one.
+	length int
+}
+
 func newRoot(schema *engine.Block) *attribute {
 	root := &attribute{Field: &engine.Field{Type: schema.Type, Elem: schema}}
 	blocks, total := map[string]int{}, 0

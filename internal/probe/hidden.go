@@ -11,6 +11,12 @@ import (
 	"github.com/inplace/inplace/internal/engine"
 )
 
+// A planned change is two drafts, and the provider's answer.
+type planned struct {
+	before, after draft
+	plan          engine.Plan
+}
+
 // explainHidden looks into a change of a that plans nothing. The provider may be right:
 // the values may be nonsense to it, or a may count only beside another attribute. If some
 // other change of a shows, it returns that one. If none does, and a control proves that

@@ -18,29 +18,9 @@ var (
 	saysTogether  = regexp.MustCompile(`(?i)all of|together`)
 	saysMissing   = regexp.MustCompile(`(?i)must (also )?be (specified|set|configured|provided|defined|present)|must present|must (specify|set|provide|have a configuration)|(is|are) required|required (when|if|for|field|argument|attribute)|requires|insufficient|missing|at least (one|1 element|1 when)|not be empty`)
 	saysRelation  = regexp.MustCompile(`(?i)\b(when|if|unless|only|requires|than|with|support|supported)\b`)
-	saysOffline   = regexp.MustCompile(`(?i)dial (tcp|udp|unix)|connection refused|no such host|request send failed|network is unreachable|cannot connect to`)
 
-	index = regexp.MustCompile(`\b\[(\d+|\*|"[^"]*"|Value\(.*?\))\]`)
-	name  = regexp.MustCompile("([\"'`\\[,]?)([a-z][a-z0-9_]*(?:\\.[a-z0-9_<]+)*)")
+	name = regexp.MustCompile("([\"'`\\[,]?)([a-z][a-z0-9_]*(?:\\.[a-z0-9_<]+)*)")
 )
-
-// needsAPI reports whether a plan failed because it could not reach the provider's API.
-func needsAPI(err error) bool { return err != nil && saysOffline.MatchString(err.Error()) }
-
-// withPlainPaths writes the framework's paths in a message as SDK v2 does. One that leads
-// into a set has a whole element in it.
-func withPlainPaths(message string) string {
-	return index.ReplaceAllString(message[:min(len(message), longestMessage)], ".0")
-}
-
-// sorted returns the errors in an order that does not depend on the provider's maps.
-func sorted(diagnostics engine.Diagnostics) engine.Diagnostics {
-	errors := slices.DeleteFunc(slices.Clone(diagnostics), func(d engine.Diagnostic) bool { return d.Warning })
-	slices.SortFunc(errors, func(a, b engine.Diagnostic) int {
-		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.String(), b.String()))
-	})
-	return errors
-}
 
 // A complaint is one error, and the attributes that it is about.
 type complaint struct {

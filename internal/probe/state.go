@@ -166,3 +166,24 @@ func withTime(name string, typ cty.Type) cty.Value {
 	}
 	return withSample("timestamp", typ)
 }
+
+// change plans one draft against the state that another leaves.
+func (s *subject) change(before, after draft) (engine.Plan, error) {
+	return once(s.changes, before.key()+after.key(), func() (engine.Plan, error) {
+		state, err := s.state(before)
+		if err != nil {
+			return engine.Plan{}, err
+		}
+		config, err := s.config(after)
+		if err != nil {
+			return engine.Plan{}, err
+		}
+		plan, err := s.answer(state, config)
+		if isRefusal(err) {
+			if _, errCreate := s.create(after); errCreate == nil {
+				return s.fromOtherStates(before, plan, err)
+			}
+		}
+		return plan, err
+	})
+}

@@ -98,21 +98,6 @@ func (s *subject) fatal() error {
 	return s.ctx.Err()
 }
 
-// A rejection is the provider's refusal of a config or a change.
-type rejection struct {
-	diagnostics engine.Diagnostics
-	// byPlan says that validation let it pass.
-	byPlan bool
-}
-
-func (r *rejection) Error() string { return r.diagnostics.Err().Error() }
-
-// isRefusal reports whether a provider has decided against a plan.
-func isRefusal(err error) bool {
-	var refusal *rejection
-	return errors.As(err, &refusal) && refusal.byPlan && !needsAPI(err)
-}
-
 // call makes one call to the provider, and notes a mishap. The error is a [*rejection] if
 // the provider gave one.
 func (s *subject) call(do func() (engine.Plan, error)) (engine.Plan, error) {
@@ -188,26 +173,5 @@ func (s *subject) create(d draft) (engine.Plan, error) {
 			return engine.Plan{}, err
 		}
 		return s.answer(cty.NilVal, config)
-	})
-}
-
-// change plans one draft against the state that another leaves.
-func (s *subject) change(before, after draft) (engine.Plan, error) {
-	return once(s.changes, before.key()+after.key(), func() (engine.Plan, error) {
-		state, err := s.state(before)
-		if err != nil {
-			return engine.Plan{}, err
-		}
-		config, err := s.config(after)
-		if err != nil {
-			return engine.Plan{}, err
-		}
-		plan, err := s.answer(state, config)
-		if isRefusal(err) {
-			if _, errCreate := s.create(after); errCreate == nil {
-				return s.fromOtherStates(before, plan, err)
-			}
-		}
-		return plan, err
 	})
 }

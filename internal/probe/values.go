@@ -10,17 +10,6 @@ import (
 	"github.com/hashicorp/go-cty/cty/convert"
 )
 
-// values is what has been learned of the texts that an attribute takes.
-type values struct {
-	accepted []string
-	rejected []string
-	hints    []string // from the provider's errors
-	// closed says that an error listed all the values that there are.
-	closed bool
-	// length is the fewest elements that a collection may have, if that is over one.
-	length int
-}
-
 // candidates returns the texts to try for a, the likeliest first.
 func (a *attribute) candidates() []string {
 	v := &a.values
@@ -72,12 +61,11 @@ var (
 	leastElements = regexp.MustCompile(`(?i)(\d+) item minimum|at least (\d+) elements`)
 )
 
-// These bound a hint, and the part of an error that is read. An error may quote the value
-// that it refuses, so hints could otherwise grow with each round.
+// These bound a hint. An error may quote the value that it refuses, so hints could
+// otherwise grow with each round.
 const (
-	longest        = 1024
-	longestMessage = 16 << 10
-	mostElements   = 10
+	longest      = 1024
+	mostElements = 10
 )
 
 // learn takes hints from an error about the text that a had.

@@ -45,14 +45,6 @@ func Findings(provider *schema.Provider) []Finding {
 	return examineProvider(provider, firstChecks).findings
 }
 
-// checks says whether an audit makes the checks that came after the first release.
-type checks bool
-
-const (
-	firstChecks checks = false
-	everyCheck  checks = true
-)
-
 func examineProvider(provider *schema.Provider, which checks) results {
 	var all results
 	code, custom := sources{}, customOf(provider)

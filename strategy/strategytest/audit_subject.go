@@ -26,6 +26,14 @@ const (
 	noSets // lists take their place
 )
 
+// checks says whether an audit makes the checks that came after the first release.
+type checks bool
+
+const (
+	firstChecks checks = false
+	everyCheck  checks = true
+)
+
 // A subject is one resource under audit. Only copies of it are planned, and
 // they have no CRUD functions.
 type subject struct {
