@@ -26,6 +26,20 @@ func Forbid(a Action, when Condition, advice string) Ceiling {
 	return Ceiling{limits: []decide.Limit{{Action: decide.Action(a), When: when.inner.Required(), Advice: advice}}}
 }
 
+// ForbidDoomed forbids a replacement whose create is sure to fail, and would so leave
+// nothing in the place of what it destroyed. The condition is given the new resource, and
+// [Change.ID] is that of the old one. It should read [Change.Config] or New, and not Old.
+// While it is undecided, the replacement goes ahead.
+//
+// Behind [Server] or [Wrap], and with the framework, the condition sees the config that
+// the create will get, which ignore_changes does not touch. It then also covers a
+// replacement that the user asks for with -replace.
+func ForbidDoomed(when Condition, advice string) Ceiling {
+	ceiling := Forbid(Replace, Surely(when), advice)
+	ceiling.limits[0].OfCreate = true
+	return ceiling
+}
+
 // AllowStop forbids stops unless the named bool attribute is true, as
 // allow_stopping_for_update does. It has no bearing on replacement.
 func AllowStop(attribute string) Ceiling {

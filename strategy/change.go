@@ -61,6 +61,14 @@ func (c Change) Config() cty.Value {
 	return c.inner.Config()
 }
 
+// WasConfigured reports whether the config of the last apply set the value. That is on
+// record only if the table has a [Keep], [RevertTo] or [ZeroIsUnset] rule, and with
+// SDK v2 only behind [Server] or [Wrap]. With no record, nothing was configured.
+func (c Change) WasConfigured() bool {
+	defer c.lock()()
+	return c.inner.Scope.Record.Config.At(c.inner.Diff) != nil
+}
+
 // Changed reports whether Old and New differ in meaning.
 func (c Change) Changed() bool {
 	defer c.lock()()

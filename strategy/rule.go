@@ -9,7 +9,8 @@ import (
 )
 
 // A Rule is one line of a [Table]. [On] makes those that say what a change costs.
-// [Key], [Same], [SameByType], [Unordered], [EmptyIsNull] and [Stable] make the rest.
+// [Key], [Same], [SameByType], [Unordered], [EmptyIsNull] and [Stable] say what a change
+// is. [Keep], [RevertTo] and [ZeroIsUnset] say what it means to leave a value out.
 type Rule struct {
 	spec decide.Rule
 }
@@ -100,6 +101,12 @@ func (r Rule) Warn(text string) Rule {
 	r.spec.Reason = text
 	r.spec.Warns = true
 	return r
+}
+
+// Notice makes every plan warn while when holds for the attribute at path, whether or
+// not that changes. It is for a config that may ask for a change which nothing can show.
+func Notice(path string, when Condition, text string) Rule {
+	return Rule{decide.Rule{Kind: decide.NoticeRule, Path: path, When: when.inner.Required(), Reason: text}}
 }
 
 // To makes a Stop rule need one of the table's DeeperStops.

@@ -55,7 +55,7 @@ func TestTableCostliestRuleWins(t *testing.T) {
 			tableRow{"null in a reason", ``, `size = unknown`, strategy.Stop, `size: from null to the new value`},
 			tableRow{"refusal", `size = "x86"`, `size = "arm"`, strategy.Refuse, "cannot be changed this way (size: the image is for x86)"},
 			tableRow{"a refusal lapses", `size = "x86"; image = "a"`, `size = "arm"; image = "b"`, strategy.Replace, "image: it cannot be changed in place"},
-			tableRow{"an undecided refusal waits", `size = "x86"`, `size = unknown`, strategy.Stop, "will be stopped"},
+			tableRow{"an undecided refusal waits", `size = "x86"`, `size = unknown`, strategy.Stop, "may be stopped"},
 			tableRow{"any key", `tags = {a = "1"}`, `tags = {a = "2"}`, strategy.None, "-"},
 			tableRow{"one key", ``, `tags = {"a.io/tier" = "2"}`, strategy.Stop, "tags.a.io/tier: it moves"},
 			tableRow{"an unknown map may hold it", ``, `tags = unknown`, strategy.Stop, "it moves"},

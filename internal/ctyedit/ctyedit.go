@@ -26,6 +26,32 @@ func At(v cty.Value, paths []cty.Path, edit func(cty.Path, cty.Value) cty.Value)
 	return out
 }
 
+// Set returns v with value at path. It returns v as it is if that has no such path.
+func Set(v cty.Value, path cty.Path, value cty.Value) cty.Value {
+	if len(path) == 0 {
+		return value
+	}
+	part, err := path[0].Apply(v)
+	if err != nil || !v.IsKnown() {
+		return v
+	}
+	part = Set(part, path[1:], value)
+	switch step, isAttribute := path[0].(cty.GetAttrStep); {
+	case isAttribute:
+		fields := v.AsValueMap()
+		fields[step.Name] = part
+		return cty.ObjectVal(fields)
+	case v.Type().IsMapType():
+		entries := v.AsValueMap()
+		entries[path[0].(cty.IndexStep).Key.AsString()] = part
+		return cty.MapVal(entries)
+	}
+	elements := v.AsValueSlice()
+	i, _ := path[0].(cty.IndexStep).Key.AsBigFloat().Int64()
+	elements[i] = part
+	return cty.ListVal(elements)
+}
+
 // Unknown returns v with what lies at each of paths unknown.
 func Unknown(v cty.Value, paths []cty.Path) cty.Value {
 	return At(v, paths, func(_ cty.Path, v cty.Value) cty.Value { return cty.UnknownVal(v.Type()) })

@@ -21,6 +21,7 @@ func Bind(spec Spec, schema tree.Schema, marks Marks) (*Table, *Mistakes) {
 		imported:      spec.imported(),
 		powerValues:   spec.Power.Values,
 		rulesOn:       map[*tree.Node][]*boundRule{},
+		reverts:       map[*tree.Node]Revert{},
 		overridden:    map[*tree.Node]bool{},
 	}
 	b := &binder{Table: table, Mistakes: new(Mistakes), spec: spec}

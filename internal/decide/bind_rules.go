@@ -14,7 +14,7 @@ func (b *binder) bindRules() {
 	if !b.defaultAction.valid() {
 		b.Addf("Default: %v is not an action", b.defaultAction)
 	}
-	var costs []*boundRule
+	var costs, leftOut []*boundRule
 	holders := map[slot]Rule{}
 	for _, rule := range b.spec.Rules {
 		if b.keepsImplicitID(rule) {
@@ -31,6 +31,8 @@ func (b *binder) bindRules() {
 			case rule.Kind == CostRule:
 				b.checkCostRule(what, rule, pattern.Node)
 				costs = append(costs, &boundRule{Rule: rule, pattern: pattern, recomputed: b.recomputed(what, rule.Imported, rule.Recomputes)})
+			case rule.Kind == NoticeRule:
+				b.bindNotice(what, rule, pattern)
 			case len(pattern.Only) > 0:
 				b.Addf("%s: %s for every element; use *", what, rule.Kind.holds())
 			case pricing:
@@ -39,10 +41,15 @@ func (b *binder) bindRules() {
 				b.bindKey(what, rule, pattern.Node, holders)
 			case rule.Kind == SameRule:
 				b.bindSame(what, rule, pattern.Node, holders)
+			case rule.Kind.isAboutLeavingOut():
+				leftOut = append(leftOut, &boundRule{Rule: rule, pattern: pattern})
 			default:
-				b.bindTrait(what, rule.Kind, pattern.Node)
+				b.bindTrait(what, rule, pattern.Node)
 			}
 		}
+	}
+	for _, rule := range leftOut { // once it is known which blocks have a key
+		b.bindLeftOut("rule on "+rule.Path, rule.Rule, rule.pattern.Node, holders)
 	}
 	b.checkStable()
 	for _, rule := range b.applyOverrides(costs) {
@@ -135,7 +142,7 @@ func hidingSet(n *tree.Node) *tree.Node {
 	return nil
 }
 
-// A slot is where a node keeps its one Key or its one Same.
+// A slot is where a node keeps its one Key, its one Same or its one RevertTo.
 type slot struct {
 	node *tree.Node
 	kind RuleKind
@@ -170,7 +177,7 @@ func (b *binder) claim(what string, rule Rule, n *tree.Node, holders map[slot]Ru
 	bothAuthors := taken && rival.precedence() == authorsRule && rule.precedence() == authorsRule
 	repeated := rule.Kind == KeyRule && rule.Key == rival.Key
 	if bothAuthors && !repeated {
-		b.Addf("%s: it has a Key or a Same already; drop one, or use Override", what)
+		b.Addf("%s: it has %s already; drop one, or use Override", what, rule.Kind.rivals())
 	}
 	holders[at] = rule
 	return true

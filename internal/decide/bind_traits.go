@@ -10,9 +10,17 @@ func (k RuleKind) holds() string {
 	return "it holds"
 }
 
+// rivals names the rules of which an attribute may have only one.
+func (k RuleKind) rivals() string {
+	if k == RevertRule {
+		return "a value to revert to"
+	}
+	return "a Key or a Same"
+}
+
 // bindTrait binds a rule that only says something of the values at its path.
-func (b *binder) bindTrait(what string, kind RuleKind, n *tree.Node) {
-	switch kind {
+func (b *binder) bindTrait(what string, rule Rule, n *tree.Node) {
+	switch rule.Kind {
 	case SameByTypeRule:
 		b.bindSameByType(what, n)
 	case UnorderedRule:
@@ -22,7 +30,7 @@ func (b *binder) bindTrait(what string, kind RuleKind, n *tree.Node) {
 	case EmptyIsNullInRule:
 		b.bindEmptyIsNullIn(what, n)
 	case StableRule:
-		b.bindStable(what, n)
+		b.bindStable(what, rule, n)
 	}
 }
 
@@ -78,9 +86,9 @@ func (b *binder) patternsOf(what string, rule Rule) []tree.Pattern {
 	return b.resolve(what, rule.Imported, rule.Path)
 }
 
-func (b *binder) bindStable(what string, n *tree.Node) {
+func (b *binder) bindStable(what string, rule Rule, n *tree.Node) {
 	n = n.Attribute()
-	if !n.Has((*tree.Node).FromCloud) {
+	if !n.Has((*tree.Node).FromCloud) && !rule.Imported {
 		b.Addf("%s: Stable needs a computed attribute, or blocks that have one", what)
 	}
 	n.Walk(func(part *tree.Node) { part.Stable = part.Stable || part.FromCloud() })

@@ -32,6 +32,10 @@ type Decision struct {
 	prices      *Table // Table, with or without its flags
 	said        map[statement]bool
 	recomputing []string // the patterns that Recomputed came from
+
+	checksCreateLater bool
+	kept              []*tree.Node // see Request
+	notices           []*boundRule // those that hold
 }
 
 // An Outline is what a planner will do, as far as the user is told.
@@ -120,7 +124,7 @@ func (d *Decision) recompute(patterns ...tree.Pattern) {
 		d.recomputing = append(d.recomputing, pattern.String())
 		d.Resource.Each(pattern, func(at *tree.Diff) {
 			path, exact := at.Location()
-			if exact && (at.Node.ReadOnly || at.Config().IsNull()) {
+			if exact && (at.Node.ReadOnly || at.Config().IsNull() || at.RevertsToEmpty()) {
 				d.Recomputed = append(d.Recomputed, path)
 			}
 		})

@@ -39,6 +39,15 @@ func (t *Table) Markdown() string {
 			out.WriteString("\n" + sentence + "\n")
 		}
 	})
+	var kept []string
+	t.Root.Walk(func(n *tree.Node) {
+		if n.Keeps && !n.Parent.Keeps {
+			kept = append(kept, "`"+n.Path+"`")
+		}
+	})
+	if len(kept) > 0 {
+		out.WriteString("\nAfter an import, what the config leaves out of these stays as it is: " + strings.Join(kept, ", ") + ".\n")
+	}
 	for _, effect := range t.effects {
 		if effect.Loses == "" {
 			continue
@@ -76,6 +85,12 @@ func (t *Table) traits(n *tree.Node, subject string) []string {
 	}
 	if n.EmptyIsNull && !n.Computed && !n.HasDefault {
 		sentences = append(sentences, "Leaving "+subject+" out is the same as setting it to `"+emptyText(n)+"`.")
+	}
+	if n.ZeroIsUnset {
+		sentences = append(sentences, "Setting "+subject+" to `"+emptyText(n)+"` is the same as leaving it out.")
+	}
+	if n.Reverts {
+		sentences = append(sentences, "Removing "+subject+" from an applied config returns it to its default.")
 	}
 	if n.Stable && !n.Inside(func(outer *tree.Node) bool { return outer.Stable && outer.ReadOnly }) {
 		keeps := "An update does not recompute " + subject + "."

@@ -57,6 +57,7 @@ func (t *Table) price(diff *tree.Diff, matches []match) ChangedValue {
 		case m.undecided && action > Stop:
 			action = Live
 		case action == Stop:
+			m.undecided = m.undecided || !diff.New.IsKnown() // likewise
 			value.Need = t.States.Deepest(value.Need, cmp.Or(m.rule.Depth, Stopped))
 		}
 		value.Action = max(value.Action, action)

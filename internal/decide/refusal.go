@@ -57,7 +57,7 @@ func (d *Decision) refuse(a Action, advice string) *Refusal {
 // checkCeilings returns the refusal of the first ceiling that forbids a, or nil.
 func (d *Decision) checkCeilings(ctx context.Context, a Action) (*Refusal, error) {
 	for _, limit := range d.Table.limits {
-		if limit.Action != a {
+		if limit.Action != a || (limit.OfCreate && d.checksCreateLater) {
 			continue
 		}
 		forbidden, err := limit.When.Holds(ctx, d.Resource)

@@ -3,6 +3,7 @@ package decide
 import (
 	"sync"
 
+	"github.com/inplace/inplace/internal/record"
 	"github.com/inplace/inplace/internal/tree"
 )
 
@@ -10,6 +11,8 @@ import (
 type Scope struct {
 	ID   string
 	Meta any
+	// Record says what the last applied config has set.
+	Record record.Record
 
 	// Reading is held while an author's function reads the diffs, which fill
 	// themselves in. A step that was given up on may still be doing so.

@@ -1,7 +1,10 @@
 package decide
 
 import (
+	"context"
 	"slices"
+
+	"github.com/hashicorp/go-cty/cty"
 
 	"github.com/inplace/inplace/internal/tree"
 )
@@ -36,6 +39,10 @@ const (
 	EmptyIsNullRule
 	StableRule
 	EmptyIsNullInRule
+	KeepRule
+	RevertRule
+	ZeroIsUnsetRule
+	NoticeRule
 )
 
 // A Rule is a strategy.Rule.
@@ -54,8 +61,19 @@ type Rule struct {
 	Key  string
 	Same tree.Comparer
 
+	Others []string // of a Keep rule
+	Revert Revert
+
 	Imported bool
 	Override bool
+}
+
+// A Revert says what an attribute goes back to when it is removed from a config.
+type Revert struct {
+	// Check says why the rule does not suit an attribute, if it does not.
+	Check func(*tree.Node) error
+	// To returns the value. It reports false to leave the attribute as it is.
+	To func(context.Context, Change) (cty.Value, bool, error)
 }
 
 // A Limit is one action that a ceiling forbids.
@@ -66,7 +84,9 @@ type Limit struct {
 	Advice string
 	// Attribute is the one that holds the user's choice, if there is one.
 	Attribute string
-	Imported  bool
+	// OfCreate says that When is about the new resource of a replacement.
+	OfCreate bool
+	Imported bool
 }
 
 // A StopEffect is a strategy.StopEffect.
@@ -96,6 +116,15 @@ func (s Spec) imported() bool {
 		slices.ContainsFunc(s.Rules, func(rule Rule) bool { return rule.Imported }) ||
 		slices.ContainsFunc(s.Limits, func(limit Limit) bool { return limit.Imported }) ||
 		slices.ContainsFunc(s.OnStop, func(effect StopEffect) bool { return effect.Imported })
+}
+
+// Remembers reports whether any rule of the spec needs a record.
+func (s Spec) Remembers() bool {
+	return slices.ContainsFunc(s.Rules, func(rule Rule) bool { return rule.Kind.isAboutLeavingOut() })
+}
+
+func (k RuleKind) isAboutLeavingOut() bool {
+	return k == KeepRule || k == RevertRule || k == ZeroIsUnsetRule
 }
 
 // mentions lists the paths that the spec names.

@@ -17,6 +17,9 @@ type Table struct {
 	// be nil.
 	Actual, Desired, Recovery *tree.Node
 
+	// Remembers says that some rule needs a record of the applied config.
+	Remembers bool
+
 	// Doubts are what looks like a mistake, although the table works with it.
 	Doubts []string
 
@@ -26,6 +29,8 @@ type Table struct {
 	rules         []*boundRule
 	rulesOn       map[*tree.Node][]*boundRule
 	overridden    map[*tree.Node]bool // rules on what encloses these do not reach them
+	reverts       map[*tree.Node]Revert
+	notices       []*boundRule
 	limits        []Limit
 	effects       []boundEffect
 	observing     *Table // the same, for a host that runs its own flags
@@ -133,7 +138,8 @@ func TakesOverFlag(n *tree.Node) bool {
 	comparedOtherwise := func(outer *tree.Node) bool {
 		return outer.Key != nil || outer.Lenient() || (outer.IsSet() && outer.Has((*tree.Node).Lenient))
 	}
-	return n.Flagged() && (n.Has((*tree.Node).Lenient) || n.Inside(comparedOtherwise))
+	planned := func(part *tree.Node) bool { return part.Lenient() || part.Reverts }
+	return n.Flagged() && (n.Has(planned) || n.Inside(comparedOtherwise))
 }
 
 // InPlaceElements says where the leaf n can change in place. Each entry is a
@@ -177,3 +183,8 @@ func (t *Table) MayRecompute(n *tree.Node) bool {
 
 // HasStopEffects reports whether a stop can cost more than uptime.
 func (t *Table) HasStopEffects() bool { return len(t.effects) > 0 }
+
+// change returns the change of the whole resource.
+func (t *Table) change(in tree.Input, scope *Scope) Change {
+	return Change{t.Compare(in), scope, t.imported}
+}

@@ -38,13 +38,15 @@ func (d *Decision) Warning() (summary, detail string) {
 	if outline.Permanent {
 		w.add("will be changed for good", "")
 	}
+	aboutUpdate := w.headline != ""
+	d.warnOfWhatStays(&w)
 	if w.headline == "" {
 		return "", ""
 	}
-	if len(outline.Steps) > 0 && !d.Power.Frozen {
+	if aboutUpdate && len(outline.Steps) > 0 && !d.Power.Frozen {
 		w.add("", "Steps:\n"+Numbered(outline.Steps))
 	}
-	if len(outline.Irreversible) > 0 {
+	if aboutUpdate && len(outline.Irreversible) > 0 {
 		w.add("", "This cannot be undone: "+strings.Join(outline.Irreversible, ", ")+".")
 	}
 	return d.Subject() + " " + w.headline, strings.Join(w.paragraphs, "\n\n")
@@ -62,6 +64,24 @@ func (d *Decision) warnOfMarker(w *warning) {
 		w.add(unfinished, fmt.Sprintf("An earlier update was interrupted. This one finishes it and leaves the %s %s.", noun, power.Final()))
 	case power.Marker != "":
 		w.add("has a marker that cannot be read", errUnreadableMarker.Error())
+	}
+}
+
+// warnOfWhatStays tells of what may be a change, although none is planned.
+func (d *Decision) warnOfWhatStays(w *warning) {
+	var notices, kept []string
+	for _, rule := range d.notices {
+		notices = append(notices, "  - "+rule.pattern.String()+": "+rule.Reason)
+	}
+	if len(notices) > 0 {
+		w.add("may not be as its config says", strings.Join(notices, "\n"))
+	}
+	for _, n := range d.kept {
+		kept = append(kept, "  - "+n.Path)
+	}
+	if len(kept) > 0 {
+		w.add("keeps values that its config leaves out", "No applied config is on record as having set them:\n"+strings.Join(kept, "\n"))
+		w.add("", "To manage such a value, put it in the config. To remove it, first apply any change with it in the config.")
 	}
 }
 

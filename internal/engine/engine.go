@@ -6,6 +6,8 @@ import (
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/inplace/inplace/internal/record"
 )
 
 // A Resource drives one resource type. It holds no state, and is safe for
@@ -79,7 +81,8 @@ func (r *Resource) State(text string) (State, error) {
 // StateOf returns the state of an existing resource that holds an object's
 // attributes. Those left out are null, but for the id, which is "test", and
 // computed collections, which are empty as a read would leave them. Schema
-// defaults and state functions are not applied.
+// defaults and state functions are not applied. The resource is on record as
+// one that Terraform created.
 func (r *Resource) StateOf(v cty.Value) (State, error) {
 	v, err := r.block.conform(v, asState, "")
 	if err != nil {
@@ -93,7 +96,7 @@ func (r *Resource) StateOf(v cty.Value) (State, error) {
 		attrs["id"] = cty.StringVal("test")
 		v = cty.ObjectVal(attrs)
 	}
-	return State{Value: v}, nil
+	return State{Value: v, Private: record.Put(nil, record.Key, record.Record{Origin: record.Created}.Encode())}, nil
 }
 
 // Read refreshes a state. The result does not exist if the resource is gone;

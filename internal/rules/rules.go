@@ -5,6 +5,7 @@ package rules
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
 
@@ -45,6 +46,20 @@ func (b *Builder) Under(prefix string, cost Cost, fields ...string) {
 	}
 }
 
+// KeepAllBut adds a Keep rule for each top-level attribute that the rules so far name,
+// except those that only steer the provider.
+func (b *Builder) KeepAllBut(steering ...string) {
+	var names []string
+	for _, rule := range b.Rules {
+		name, _, _ := strings.Cut(rule.Path(), ".")
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	for _, name := range Without(slices.Compact(names), steering) {
+		b.Add(strategy.Keep(name))
+	}
+}
+
 // Forbid adds a ceiling.
 func (b *Builder) Forbid(a strategy.Action, when strategy.Condition, advice string) {
 	b.Ceilings = append(b.Ceilings, strategy.Forbid(a, when, advice))
@@ -53,11 +68,22 @@ func (b *Builder) Forbid(a strategy.Action, when strategy.Condition, advice stri
 // ForbidDoomed forbids a replacement whose create is sure to fail. A value that the
 // same apply makes, such as an image, is no reason to refuse.
 func (b *Builder) ForbidDoomed(when strategy.Condition, advice string) {
-	b.Forbid(strategy.Replace, strategy.Surely(when), advice)
+	b.Ceilings = append(b.Ceilings, strategy.ForbidDoomed(when, advice))
 }
 
 // A Question is a condition that the API answers, through a handle H.
 type Question[H any] func(ctx context.Context, handle H, c strategy.Change) (bool, error)
+
+// Excusing returns a question that answers no in place of an error which excuse accepts.
+func Excusing[H any](excuse func(error) bool, question Question[H]) Question[H] {
+	return func(ctx context.Context, handle H, c strategy.Change) (bool, error) {
+		held, err := question(ctx, handle, c)
+		if excuse(err) {
+			return false, nil
+		}
+		return held, err
+	}
+}
 
 // An Asker turns a question into a condition.
 type Asker[H any] func(description string, question Question[H]) strategy.Condition
@@ -67,13 +93,18 @@ type Asker[H any] func(description string, question Question[H]) strategy.Condit
 func NewAsker[M, H any](open func(meta M, id string) (H, error)) Asker[H] {
 	return func(description string, question Question[H]) strategy.Condition {
 		return strategy.Ask(description, func(ctx context.Context, meta M, c strategy.Change) (bool, error) {
-			handle, err := strategy.Once(c, "handle", func() (H, error) { return open(meta, c.ID()) })
+			handle, err := Handle(open, meta, c)
 			if err != nil {
 				return false, err
 			}
 			return question(ctx, handle, c)
 		})
 	}
+}
+
+// Handle returns the handle that the questions of one plan share.
+func Handle[M, H any](open func(meta M, id string) (H, error), meta M, c strategy.Change) (H, error) {
+	return strategy.Once(c, "handle", func() (H, error) { return open(meta, c.ID()) })
 }
 
 // ConfiguredBlocks returns the elements that the config has at the paths.

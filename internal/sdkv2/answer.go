@@ -20,15 +20,20 @@ type answer struct {
 	planned   cty.Value
 	replacing []cty.Path // the paths that really force a replacement
 	amended   bool       // planned is no longer the SDK's
+	*memory
 }
 
 // amendPlan lets the tables decide from the SDK's answer, and writes the result into
 // that answer.
-func amendPlan(ctx context.Context, c *call, resp *tfprotov5.PlanResourceChangeResponse) error {
-	a := &answer{planValues: c.values}
+func amendPlan(ctx context.Context, c *call, m *memory, resp *tfprotov5.PlanResourceChangeResponse) error {
+	a := &answer{planValues: c.values, memory: m}
 	var err error
 	if a.planned, err = msgpack.Unmarshal(resp.PlannedState.MsgPack, a.old.Type()); err != nil || a.planned.IsNull() {
 		return err
+	}
+	if m.amendment != nil {
+		a.config = m.amendment.Config
+		a.amend(m.settle(a.old, a.planned))
 	}
 	for _, b := range c.bindings {
 		a.keepSpellings(b)
@@ -38,11 +43,8 @@ func amendPlan(ctx context.Context, c *call, resp *tfprotov5.PlanResourceChangeR
 			a.replacing = append(a.replacing, location)
 		}
 	}
-	// The provider's own wrappers may have ended the context that they made.
-	deciding, cancel := context.WithCancel(context.WithoutCancel(a.ctx))
+	deciding, cancel := c.values.context(ctx)
 	defer cancel()
-	defer context.AfterFunc(ctx, cancel)()
-
 	decisions, err := a.decideAll(deciding, c.bindings)
 	if err != nil {
 		return err
@@ -55,6 +57,7 @@ func amendPlan(ctx context.Context, c *call, resp *tfprotov5.PlanResourceChangeR
 	resp.RequiresReplace = nil
 	for _, decision := range decisions {
 		a.makeUnknown(decision.Recomputed)
+		m.note.Reasons = append(m.note.Reasons, decision.WhyReplaced()...)
 		for _, path := range decision.Replacing {
 			resp.RequiresReplace = append(resp.RequiresReplace, tfcty.ProtocolPath(ctyedit.NearestDifference(a.old, a.planned, path)))
 		}
@@ -63,11 +66,13 @@ func amendPlan(ctx context.Context, c *call, resp *tfprotov5.PlanResourceChangeR
 			resp.Diagnostics = append(resp.Diagnostics, &tfprotov5.Diagnostic{Severity: tfprotov5.DiagnosticSeverityWarning, Summary: summary, Detail: detail})
 		}
 	}
+	if m.amendment != nil {
+		a.makeUnknown(m.amendment.Doubtful)
+	}
 	if !a.amended {
 		return nil
 	}
-	packed, err := msgpack.Marshal(a.planned, a.old.Type())
-	resp.PlannedState = &tfprotov5.DynamicValue{MsgPack: packed}
+	resp.PlannedState, err = pack(a.planned)
 	return err
 }
 
@@ -173,6 +178,10 @@ func (a *answer) decide(ctx context.Context, b *binding, forced []decide.Force) 
 		HostRanFlags: true,
 		Forced:       forced,
 		IgnoresAll:   a.ignoresAll(),
+
+		Record:            a.note.Record,
+		Kept:              a.keptBy(b),
+		ChecksCreateLater: true,
 	})
 }
 

@@ -20,7 +20,7 @@ import (
 // Attach checks a table and a planner, which may be nil, against r, and makes them
 // take part in its plans and updates. On an error r is left as it was.
 func Attach(r *schema.Resource, table decide.Spec, planner *update.Spec) error {
-	s := spec{table: table, planner: planner, ownUpdate: updateOf(r)}
+	s := spec{table: table, planner: planner, ownUpdate: updateOf(r), follows: remembers(r)}
 	b, err := s.bindTo(r, r.SchemaMap())
 	if err != nil {
 		return err
@@ -37,7 +37,7 @@ func Attach(r *schema.Resource, table decide.Spec, planner *update.Spec) error {
 // AttachLazily is Attach, but it leaves r's SchemaFunc uncalled and its mistakes
 // unreported until r is used.
 func AttachLazily(r *schema.Resource, table decide.Spec, planner *update.Spec) {
-	s := spec{table: table, planner: planner, ownUpdate: updateOf(r), lazy: true}
+	s := spec{table: table, planner: planner, ownUpdate: updateOf(r), lazy: true, follows: remembers(r)}
 	original := r.SchemaFunc
 	if original == nil { // there is nothing to wait for
 		if err := Attach(r, table, planner); err != nil {
@@ -68,6 +68,9 @@ func install(r *schema.Resource, s spec, bind func() (*binding, error)) {
 	a := &attachment{spec: s, ownDiff: r.CustomizeDiff, bind: bind}
 	r.CustomizeDiff = a.customizeDiff
 	r.ValidateRawResourceConfigFuncs = append(slices.Clip(r.ValidateRawResourceConfigFuncs), a.validate)
+	if s.table.Remembers() && r.Importer != nil {
+		r.Importer = announcing(*r.Importer)
+	}
 	if s.planner != nil {
 		r.Update = nil //nolint:staticcheck // the resource may use the deprecated field
 		r.UpdateContext = nil
@@ -97,6 +100,30 @@ func attachmentsOf(r *schema.Resource) []*attachment {
 		}
 	}
 	return all
+}
+
+// remembers reports whether a table of r keeps a record.
+func remembers(r *schema.Resource) bool {
+	return slices.ContainsFunc(attachmentsOf(r), func(a *attachment) bool { return a.table.Remembers() })
+}
+
+// announcing returns an importer that tells the wrapper to record the import.
+func announcing(importer schema.ResourceImporter) *schema.ResourceImporter {
+	plain, own := importer.State, importer.StateContext //nolint:staticcheck // the resource may use the deprecated field
+	importer.State = nil                                //nolint:staticcheck // as above
+	importer.StateContext = func(ctx context.Context, d *schema.ResourceData, meta any) ([]*schema.ResourceData, error) {
+		if call := callOf(ctx); call != nil {
+			call.remembers = true
+		}
+		switch {
+		case own != nil:
+			return own(ctx, d, meta)
+		case plain != nil:
+			return plain(d, meta)
+		}
+		return []*schema.ResourceData{d}, nil
+	}
+	return &importer
 }
 
 // onlyOurs reports whether a CustomizeDiff does nothing but call tables.

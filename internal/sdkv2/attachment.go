@@ -39,12 +39,14 @@ func (a *attachment) answers(ctx context.Context) bool {
 
 // validate runs before every plan, so it is where a lazy table is bound. It also
 // leads to the attachment once the resource's CustomizeDiff has been overwritten.
-func (a *attachment) validate(ctx context.Context, _ schema.ValidateResourceConfigFuncRequest, resp *schema.ValidateResourceConfigFuncResponse) {
+func (a *attachment) validate(ctx context.Context, req schema.ValidateResourceConfigFuncRequest, resp *schema.ValidateResourceConfigFuncResponse) {
 	if a.answers(ctx) {
 		return
 	}
-	if _, err := a.bind(); err != nil {
+	if b, err := a.bind(); err != nil {
 		resp.Diagnostics = append(resp.Diagnostics, diag.Diagnostic{Summary: misfit, Detail: err.Error()})
+	} else if b.Table.Remembers {
+		b.validated.Add(req.RawConfig)
 	}
 }
 
@@ -61,16 +63,15 @@ func (a *attachment) customizeDiff(ctx context.Context, diff *schema.ResourceDif
 		}
 	}
 	b, err := a.bind()
+	call, creating := callOf(ctx), diff.Id() == "" // also the second half of a replacement
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s: %w", misfit, err)
-	case diff.Id() == "":
-		return nil // a create, or the second half of a replacement
-	case !tree.Present(diff.GetRawState()) || !tree.Present(diff.GetRawPlan()):
+	case creating && (call == nil || !b.leavesNotes()):
+		return nil
+	case !creating && (!tree.Present(diff.GetRawState()) || !tree.Present(diff.GetRawPlan())):
 		return errors.New("the plan has no raw state: a table must be run through the provider's protocol server, as strategytest does")
-	}
-	call := callOf(ctx)
-	if call == nil {
+	case call == nil:
 		return b.decideAlone(ctx, diff, meta)
 	}
 	call.bindings = append(call.bindings, b)

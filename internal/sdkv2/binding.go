@@ -10,6 +10,7 @@ import (
 	"github.com/inplace/inplace/diffsuppress"
 	"github.com/inplace/inplace/internal/comparer"
 	"github.com/inplace/inplace/internal/decide"
+	"github.com/inplace/inplace/internal/record"
 	"github.com/inplace/inplace/internal/tree"
 	"github.com/inplace/inplace/internal/update"
 )
@@ -26,6 +27,8 @@ type binding struct {
 	needsStandIn bool
 	// lenientCollections says that some set or unordered list can be respelled.
 	lenientCollections bool
+	// validated is filled only if the table remembers.
+	validated record.Validated
 }
 
 // A spec is what an author attaches, and what the resource had at the time.
@@ -35,6 +38,8 @@ type spec struct {
 	ownUpdate operation    // may be nil
 	// lazy says that the resource's functions can no longer be changed.
 	lazy bool
+	// follows says that an earlier table of the resource keeps its record.
+	follows bool
 }
 
 // bindTo checks the spec against a resource with these attributes, and changes
@@ -53,6 +58,9 @@ func (s spec) bindTo(r *schema.Resource, attributes map[string]*schema.Schema) (
 		b.bindPlanner(s, mistakes)
 	} else {
 		b.checkWithoutPlanner(hasUpdate, mistakes)
+	}
+	if b.Table.Remembers && s.follows {
+		b.yieldRecord(s.table, mistakes)
 	}
 	if err := mistakes.Err(); err != nil {
 		return nil, err
@@ -79,6 +87,15 @@ func (b *binding) checkWithoutPlanner(hasUpdate bool, mistakes *decide.Mistakes)
 	}
 	if b.Table.Recovery != nil {
 		mistakes.Addf("Recovery: only a Planner can finish an update")
+	}
+}
+
+// yieldRecord is for a table whose rules would need a second record.
+func (b *binding) yieldRecord(table decide.Spec, mistakes *decide.Mistakes) {
+	b.Table.Remembers = false
+	table.Rules = slices.DeleteFunc(slices.Clone(table.Rules), func(rule decide.Rule) bool { return rule.Imported })
+	if table.Remembers() {
+		mistakes.Addf("an earlier table of the resource has Keep, RevertTo or ZeroIsUnset rules; put these there too")
 	}
 }
 
@@ -186,7 +203,7 @@ func (b *binding) withoutUnasked(old, planned, config cty.Value, test func(*tree
 			values = planned.AsValueMap()
 		}
 		values[n.Name] = n.In(old)
-		if !tree.Empty(n.In(config)) {
+		if revertsToEmpty := n.Reverts && !n.In(config).IsNull(); revertsToEmpty || !tree.Empty(n.In(config)) {
 			values[n.Name] = b.asStored(n, n.In(config))
 		}
 	}
@@ -202,3 +219,6 @@ func (b *binding) withoutUnasked(old, planned, config cty.Value, test func(*tree
 func (b *binding) onlyStepsCare(n *tree.Node) bool {
 	return b.Planner != nil && !n.ReadOnly && !n.Has((*tree.Node).Flagged) && !b.Table.MayReplace(n)
 }
+
+// leavesNotes reports whether the table needs anything carried from one call to the next.
+func (b *binding) leavesNotes() bool { return b.Table.Remembers || b.Table.ChecksCreate() }

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/hashicorp/go-cty/cty"
+
+	"github.com/inplace/inplace/internal/record"
 )
 
 // A call is one request that a wrapper has passed to the SDK. It is all that crosses
@@ -13,6 +15,10 @@ type call struct {
 	// Of a plan.
 	bindings []*binding
 	values   planValues
+	// Of an import.
+	remembers bool
+	// Of an update.
+	record record.Record
 	// Of a failed update.
 	truth *trueValues
 }
@@ -24,6 +30,17 @@ type planValues struct {
 	old, config cty.Value
 	// customized has the attributes that the resource's own CustomizeDiff set or forced.
 	customized map[string]int
+}
+
+// context returns a context with the provider's values that ends with the wrapper's. The
+// provider's own wrappers may have ended the one that they made.
+func (v planValues) context(wrapper context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(v.ctx))
+	stop := context.AfterFunc(wrapper, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
 // trueValues are top-level attributes of a state of type stateType.

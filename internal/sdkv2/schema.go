@@ -48,6 +48,9 @@ func (s Schema) describe(n *tree.Node, attribute *schema.Schema) {
 	n.Computed = attribute.Computed && !n.IsElement()
 	n.Required = attribute.Required
 	n.HasDefault = attribute.Default != nil || attribute.DefaultFunc != nil
+	if n.HasDefault {
+		n.Default = func() cty.Value { return s.asStored(n, s.defaultValue(n)) }
+	}
 	n.ForceNew = attribute.ForceNew
 	n.WriteOnly = attribute.WriteOnly
 	n.MaxItems = attribute.MaxItems

@@ -16,6 +16,7 @@ import (
 
 	"github.com/inplace/inplace/internal/clock"
 	"github.com/inplace/inplace/internal/guard"
+	"github.com/inplace/inplace/internal/record"
 	"github.com/inplace/inplace/internal/tfcty"
 	"github.com/inplace/inplace/internal/update"
 )
@@ -60,17 +61,48 @@ type fullServer struct {
 }
 
 func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanResourceChangeRequest) (*tfprotov5.PlanResourceChangeResponse, error) {
+	resp, call, err := s.askSDK(ctx, req)
+	if call == nil {
+		return resp, err
+	}
+	s.hasTable.Store(req.TypeName, true)
+	s.stateTypes.Store(req.TypeName, call.values.config.Type())
+
+	var m *memory
+	var again *tfprotov5.PlanResourceChangeRequest
+	if err := guard.Call(func() (err error) {
+		m, again, err = recall(ctx, call, req, resp)
+		return err
+	}); err != nil {
+		return refusal(err), nil
+	}
+	if again != nil {
+		if resp, call, err = s.askSDK(ctx, again); call == nil {
+			return resp, err
+		}
+	}
+	finish := amendPlan
+	if !exists(req.PriorState) {
+		finish = checkCreate
+	}
+	if err := guard.Call(func() error { return finish(ctx, call, m, resp) }); err != nil {
+		return refusal(err), nil
+	}
+	if slices.ContainsFunc(call.bindings, (*binding).leavesNotes) {
+		resp.PlannedPrivate = record.Put(resp.PlannedPrivate, noteKey, m.note.Encode())
+	}
+	return resp, nil
+}
+
+// askSDK gets the SDK's answer. The call is nil unless there is a plan for tables to amend.
+func (s *server) askSDK(ctx context.Context, req *tfprotov5.PlanResourceChangeRequest) (*tfprotov5.PlanResourceChangeResponse, *call, error) {
 	ctx, call := withCall(ctx)
 	resp, err := s.plan(ctx, req, call)
 	failed := err != nil || resp == nil || resp.PlannedState == nil || hasError(resp.Diagnostics)
 	if failed || resp.Deferred != nil || len(call.bindings) == 0 {
-		return resp, err
+		return resp, nil, err
 	}
-	s.hasTable.Store(req.TypeName, true)
-	if err := guard.Call(func() error { return amendPlan(ctx, call, resp) }); err != nil {
-		return refusal(err), nil
-	}
-	return resp, nil
+	return resp, call, nil
 }
 
 // plan gets the SDK's answer, and fills in call with the resource's tables.
@@ -96,8 +128,8 @@ func (s *server) plan(ctx context.Context, req *tfprotov5.PlanResourceChangeRequ
 		sdk = provider.GRPCProvider()
 	}
 	resp, err := sdk.PlanResourceChange(ctx, req)
-	updating := exists(req.PriorState) && exists(req.ProposedNewState)
-	if err != nil || len(bindings) == 0 || !updating || hasError(resp.Diagnostics) {
+	concerned := exists(req.PriorState) || slices.ContainsFunc(bindings, (*binding).leavesNotes)
+	if err != nil || len(bindings) == 0 || !concerned || !exists(req.ProposedNewState) || hasError(resp.Diagnostics) {
 		return resp, err
 	}
 	if len(call.bindings) == 0 { // no CustomizeDiff has handed them over
@@ -132,7 +164,7 @@ const rereadTimeout = 20 * time.Minute
 
 func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyResourceChangeRequest) (*tfprotov5.ApplyResourceChangeResponse, error) {
 	applying, call := withCall(ctx)
-	resp, err := s.ProviderServer.ApplyResourceChange(applying, req)
+	resp, err := s.applyByNote(applying, call, req)
 	if err != nil || resp == nil || !hasError(resp.Diagnostics) {
 		return resp, err
 	}
@@ -166,6 +198,43 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyRe
 	return resp, nil
 }
 
+// applyByNote has the SDK apply with the config as the plan amended it, and stores the
+// record in what results.
+func (s *server) applyByNote(ctx context.Context, call *call, req *tfprotov5.ApplyResourceChangeRequest) (*tfprotov5.ApplyResourceChangeResponse, error) {
+	note, noted := record.DecodeNote(record.Get(req.PlannedPrivate, noteKey))
+	if !noted || !exists(req.PlannedState) {
+		return s.ProviderServer.ApplyResourceChange(ctx, req)
+	}
+	call.record = note.Record
+	amended := *req
+	amended.PlannedPrivate = record.Put(req.PlannedPrivate, noteKey, nil)
+	if stateType, planned := s.stateTypes.Load(req.TypeName); planned && len(note.Amended) > 0 {
+		var err error
+		if amended.Config, err = amendConfig(req.Config, stateType.(cty.Type), note); err != nil {
+			return nil, err
+		}
+	}
+	resp, err := s.ProviderServer.ApplyResourceChange(ctx, &amended)
+	if err == nil && resp != nil && note.Next != nil {
+		resp.Private = record.Put(resp.Private, record.Key, note.Applied(hasError(resp.Diagnostics)).Encode())
+	}
+	return resp, err
+}
+
+func (s *server) ImportResourceState(ctx context.Context, req *tfprotov5.ImportResourceStateRequest) (*tfprotov5.ImportResourceStateResponse, error) {
+	ctx, call := withCall(ctx)
+	resp, err := s.ProviderServer.ImportResourceState(ctx, req)
+	if err != nil || resp == nil || !call.remembers {
+		return resp, err
+	}
+	for _, imported := range resp.ImportedResources {
+		if imported.TypeName == req.TypeName {
+			imported.Private = record.Put(imported.Private, record.Key, record.Record{Origin: record.Imported}.Encode())
+		}
+	}
+	return resp, nil
+}
+
 func (t *trueValues) writeInto(state *tfprotov5.DynamicValue) (*tfprotov5.DynamicValue, error) {
 	saved, err := msgpack.Unmarshal(state.MsgPack, t.stateType)
 	if err != nil {
@@ -173,16 +242,7 @@ func (t *trueValues) writeInto(state *tfprotov5.DynamicValue) (*tfprotov5.Dynami
 	}
 	attributes := saved.AsValueMap()
 	maps.Copy(attributes, t.attributes)
-	packed, err := msgpack.Marshal(cty.ObjectVal(attributes), t.stateType)
-	return &tfprotov5.DynamicValue{MsgPack: packed}, err
-}
-
-func exists(state *tfprotov5.DynamicValue) bool {
-	if state == nil {
-		return false
-	}
-	null, err := state.IsNull()
-	return !null && err == nil
+	return pack(cty.ObjectVal(attributes))
 }
 
 func hasError(diags []*tfprotov5.Diagnostic) bool {

@@ -27,6 +27,9 @@ func (a *attachment) update(ctx context.Context, d *schema.ResourceData, meta an
 		Timeout:     d.Timeout(schema.TimeoutUpdate),
 		ReadTimeout: d.Timeout(schema.TimeoutRead),
 	}
+	if call := callOf(ctx); call != nil {
+		req.Record = call.record
+	}
 	for name := range b.resource.SchemaMap() {
 		if d.HasChange(name) {
 			req.Changed = append(req.Changed, name)

@@ -7,6 +7,8 @@ import (
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/go-cty/cty/convert"
+	"github.com/hashicorp/go-cty/cty/msgpack"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/inplace/inplace/internal/tree"
@@ -100,4 +102,17 @@ func locationOf(root *tree.Node, key string) cty.Path {
 func maySuppress(n *tree.Node) bool {
 	suppresses := func(n *tree.Node) bool { return n.HasSuppressor && !n.HasSame() }
 	return suppresses(n) || n.Inside(suppresses)
+}
+
+func pack(v cty.Value) (*tfprotov5.DynamicValue, error) {
+	packed, err := msgpack.Marshal(v, v.Type())
+	return &tfprotov5.DynamicValue{MsgPack: packed}, err
+}
+
+func exists(state *tfprotov5.DynamicValue) bool {
+	if state == nil {
+		return false
+	}
+	null, err := state.IsNull()
+	return !null && err == nil
 }

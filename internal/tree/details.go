@@ -18,7 +18,7 @@ type Details map[string]map[string][]string
 // note records the reply for each string at or below d that has a one-way relation.
 func (details Details) note(d *Diff) {
 	n := d.Node
-	if !Present(d.Old) || !n.Has(isOneWay) {
+	if !Present(d.Old) || !n.Has((*Node).IsOneWay) {
 		return
 	}
 	for _, field := range n.Fields {
@@ -44,15 +44,6 @@ func (n *Node) noted(text string) string {
 	}
 	digest := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(digest[:])
-}
-
-// isOneWay reports whether n has a Same whose comparer is no equivalence.
-func isOneWay(n *Node) bool {
-	if !n.HasSame() {
-		return false
-	}
-	_, hashes := n.Same.Hash("")
-	return !hashes
 }
 
 // dropPlain removes the entries that say no more than state does.

@@ -97,12 +97,21 @@ func (d *Diff) Field(n *Node) *Diff {
 	computed := n.Computed || n.ReadOnly
 	if computed && Present(d.New) && field.leftToCloud() {
 		field.New = field.Old
+		if d.comparison.Applying && field.RevertsToEmpty() {
+			field.New = field.Config() // the plan made it unknown, for the cloud to choose anew
+		}
 	}
 	if d.fields == nil {
 		d.fields = map[*Node]*Diff{}
 	}
 	d.fields[n] = field
 	return field
+}
+
+// RevertsToEmpty reports whether the config, as amended, asks the cloud to let go of the
+// computed value that it has.
+func (d *Diff) RevertsToEmpty() bool {
+	return d.Node.Reverts && Present(d.Config()) && Empty(d.Config()) && !Empty(d.Old)
 }
 
 // leftToCloud reports whether the planned value of a computed field says nothing
@@ -124,7 +133,7 @@ func (d *Diff) leftToCloud() bool {
 		}
 		return !c.configHasUnknown(d.Node)
 	case byPosition && d.Node.Inside((*Node).Unordered):
-		return Empty(d.Config()) && !d.emptied() // the value may be another block's
+		return Empty(d.Config()) && !d.emptied() && !d.RevertsToEmpty() // the value may be another block's
 	case d.Node.Inside((*Node).PairedByRule):
 		return !d.Node.HasDefault && d.Config().IsNull() && d.keptByPosition(d.New)
 	}

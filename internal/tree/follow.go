@@ -31,6 +31,20 @@ func (d *Diff) Sibling(path string) *Diff {
 	return d.Follow(path)
 }
 
+// Beside returns the diff of n, which [Node.Sibling] has found from the node of d.
+func (d *Diff) Beside(n *Node) *Diff {
+	for d.Parent != nil && !n.Within(d.Node) {
+		d = d.Parent
+	}
+	switch {
+	case d.Node == n:
+		return d
+	case n.IsElement():
+		return d.Beside(n.Parent).Child("*")
+	}
+	return d.Beside(n.Parent).Field(n)
+}
+
 // Near is Follow from the top of the resource, but "*" is the element that encloses d.
 // It fails for a "*" in a collection that may have many, if d is in none of them.
 func (d *Diff) Near(path string) (*Diff, error) {

@@ -27,6 +27,10 @@ type Host struct {
 	// which an update keeps.
 	ImplicitID bool
 
+	// PlansAsConfigured says that Terraform holds the plan to the config: an attribute
+	// that is set must be planned as it is set or as it was, and no block can be added.
+	PlansAsConfigured bool
+
 	// FlagName is what authors call ForceNew. The default is "RequiresReplace".
 	FlagName string
 }

@@ -57,6 +57,10 @@ type Node struct {
 	Float bool
 	// HasDefault says that the host fills in a value that is left out, and not the cloud.
 	HasDefault bool
+	// Default, if set, returns that value, for a host that fills it in late.
+	Default func() cty.Value
+	// IsBlock says that the plan cannot have it while the config leaves it out.
+	IsBlock bool
 	// HasSuppressor says that the host may hide a change of it.
 	HasSuppressor bool
 	// Hash is set for a scalar in a set that takes equal hashes for one element.
@@ -78,6 +82,11 @@ type Node struct {
 	AnyOrder    bool // the order of a list does not count
 	EmptyIsNull bool // null is the same as "", 0, false or no elements
 	Stable      bool // an update leaves the computed value as it is
+
+	Keeps       bool    // a value that no config has set stays as it is
+	KeptUnless  []*Node // but not if the config changes one of these
+	Reverts     bool    // removing it from the config plans its default
+	ZeroIsUnset bool    // a zero in the config leaves it to the cloud
 }
 
 // A Comparer says which strings mean the same.
@@ -226,6 +235,15 @@ func (n *Node) FromCloud() bool {
 
 // HasSame reports whether a Same rule is for n.
 func (n *Node) HasSame() bool { return n.Same != nil }
+
+// IsOneWay reports whether n has a Same whose comparer is no equivalence.
+func (n *Node) IsOneWay() bool {
+	if !n.HasSame() {
+		return false
+	}
+	_, hashes := n.Same.Hash("")
+	return !hashes
+}
 
 // HasSecret reports whether n or anything below it is sensitive.
 func (n *Node) HasSecret() bool { return n.Has(func(part *Node) bool { return part.Sensitive }) }

@@ -138,7 +138,32 @@ type pairing struct {
 // pairByIdentity pairs elements that are equal or share a key, and guesses where
 // an unknown value hides that.
 func (d *Diff) pairByIdentity() []*Diff {
-	p := &pairing{collection: d, olds: d.stored(d.Old), news: d.stored(d.New)}
+	p := d.pairEquals(d.stored(d.Old), d.stored(d.New))
+	if n := d.Node; n.IsSet() && n.Elem.HasSame() {
+		return withoutSynonyms(n.Elem.Same, p.finish())
+	}
+	return p.finish()
+}
+
+// Partners pairs other elements as those of d are paired. It returns for each of news
+// the index of its partner in olds, or -1. Of several that fit, the first is taken.
+func (d *Diff) Partners(olds, news []cty.Value) []int {
+	partners := make([]int, len(news))
+	for j, pair := range d.pairEquals(olds, news).pairs {
+		partners[j] = -1
+		if pair != nil {
+			partners[j] = pair.oldIndex
+		}
+	}
+	return partners
+}
+
+// Element returns the diff of the element at index, given its two values.
+func (d *Diff) Element(index int, old, new cty.Value) *Diff { return d.element(index, old, new) }
+
+// pairEquals pairs the elements that are equal or share a key.
+func (d *Diff) pairEquals(olds, news []cty.Value) *pairing {
+	p := &pairing{collection: d, olds: olds, news: news}
 	p.pairs = make([]*Diff, len(p.news))
 	p.taken = make([]bool, len(p.olds))
 	n := d.Node
@@ -154,10 +179,7 @@ func (d *Diff) pairByIdentity() []*Diff {
 		p.skipsComputed = true // the cloud may have changed one
 		p.match(n.Elem, sameMeaning)
 	}
-	if n.IsSet() && n.Elem.HasSame() {
-		return withoutSynonyms(n.Elem.Same, p.finish())
-	}
-	return p.finish()
+	return p
 }
 
 // withoutSynonyms drops the strings that a set gains or loses while it keeps another
@@ -224,6 +246,10 @@ func (p *pairing) match(by *Node, alike likeness) {
 			tried = bucket[:min(len(bucket), fewCandidates)]
 		}
 		at := slices.IndexFunc(tried, func(i int) bool { return p.tryPair(i, j, by) })
+		if at < 0 && misses < mostMisses && by.Has((*Node).IsOneWay) {
+			at = p.trade(j, tried, by)
+			misses += j
+		}
 		if at < 0 {
 			misses += len(tried)
 			continue
@@ -242,6 +268,22 @@ const (
 	mostMisses    = 10_000
 	fewCandidates = 4
 )
+
+// trade gives a new element the partner of an earlier one, if that can have one of the
+// free elements instead: "/32" fits any address, and "10.0.0.9" only one. It returns
+// the position in free of the element that is now taken, or -1.
+func (p *pairing) trade(new int, free []int, by *Node) int {
+	for earlier, pair := range p.pairs[:new] {
+		if pair == nil || len(free) == 0 || !p.tryPair(pair.oldIndex, new, by) {
+			continue
+		}
+		if at := slices.IndexFunc(free, func(i int) bool { return p.tryPair(i, earlier, by) }); at >= 0 {
+			return at
+		}
+		p.pairs[new] = nil
+	}
+	return -1
+}
 
 // tryPair pairs an old element with a new one, unless they differ in by.
 func (p *pairing) tryPair(old, new int, by *Node) bool {

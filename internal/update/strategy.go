@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/inplace/inplace/internal/decide"
+	"github.com/inplace/inplace/internal/record"
 )
 
 // A Strategy is what an author gives a resource: a table, and perhaps a planner.
@@ -41,4 +42,14 @@ func (s Strategy) decide(ctx context.Context, req decide.Request) (*decide.Decis
 		return nil, err
 	}
 	return decision, nil
+}
+
+// CheckCreate is [decide.Table.CheckCreate], for the second plan of a replacement.
+func (s Strategy) CheckCreate(ctx context.Context, req decide.Request, note record.Note) error {
+	req.ID = note.ID
+	err := s.Table.CheckCreate(ctx, req, note.Reasons)
+	if decided := traceOf(ctx).Decided; decided != nil && err != nil {
+		decided(decide.Refuse)
+	}
+	return err
 }

@@ -15,20 +15,23 @@ import (
 
 func emptyIsNull(n *tree.Node) bool { return n.EmptyIsNull }
 
+// mayStay reports whether a plan may keep a value of n that the config leaves out.
+func mayStay(n *tree.Node) bool { return n.EmptyIsNull || n.Keeps }
+
 // getsNullDefault reports whether n is served as computed, with a default of null.
-// Terraform lets only a computed attribute keep an empty value that the config leaves
-// out. The default makes leaving it out go on meaning null.
+// Terraform lets only a computed attribute keep an empty or an imported value that the
+// config leaves out. The default makes leaving it out go on meaning null.
 //
 // A set is kept as a whole, so its fields need neither. The framework lets nothing that
 // is computed hold a write-only attribute.
 func (l layout) getsNullDefault(n *tree.Node) bool {
 	optional := !n.ReadOnly && slices.Contains(l.optional, n.Path)
-	return n.EmptyIsNull && optional && !n.HoldsWriteOnly() && !n.Inside((*tree.Node).IsSet)
+	return mayStay(n) && optional && !n.HoldsWriteOnly() && !n.Inside((*tree.Node).IsSet)
 }
 
 // withNullDefaults returns s with the defaults that its tree needs.
 func (l layout) withNullDefaults(s schema.Schema, root *tree.Node) schema.Schema {
-	if !root.Has(emptyIsNull) {
+	if !root.Has(mayStay) {
 		return s
 	}
 	return rewrite(reflect.ValueOf(s), "", func(path string, part reflect.Value) {
@@ -37,17 +40,23 @@ func (l layout) withNullDefaults(s schema.Schema, root *tree.Node) schema.Schema
 			return
 		}
 		var null nullDefault
-		if collection, ok := part.Interface().(schema.Attribute).GetType().(attr.TypeWithElementType); ok {
-			null.elements = collection.ElementType()
+		switch t := part.Interface().(schema.Attribute).GetType().(type) {
+		case attr.TypeWithElementType:
+			null.elements = t.ElementType()
+		case attr.TypeWithAttributeTypes:
+			null.fields = t.AttributeTypes()
 		}
 		part.FieldByName("Computed").SetBool(true)
 		part.FieldByName("Default").Set(reflect.ValueOf(null))
 	}).Interface().(schema.Schema)
 }
 
-// A nullDefault is the default of any attribute that can be empty. For a string,
-// number or bool, the response holds null from the start.
-type nullDefault struct{ elements attr.Type }
+// A nullDefault is the default of any attribute. For a string, number or bool, the
+// response holds null from the start.
+type nullDefault struct {
+	elements attr.Type            // of a collection
+	fields   map[string]attr.Type // of an object
+}
 
 func (nullDefault) Description(context.Context) string               { return "value defaults to null" }
 func (d nullDefault) MarkdownDescription(ctx context.Context) string { return d.Description(ctx) }
@@ -67,6 +76,13 @@ func (nullDefault) DefaultInt64(context.Context, defaults.Int64Request, *default
 func (nullDefault) DefaultNumber(context.Context, defaults.NumberRequest, *defaults.NumberResponse) {}
 
 func (nullDefault) DefaultString(context.Context, defaults.StringRequest, *defaults.StringResponse) {}
+
+func (nullDefault) DefaultDynamic(context.Context, defaults.DynamicRequest, *defaults.DynamicResponse) {
+}
+
+func (d nullDefault) DefaultObject(_ context.Context, _ defaults.ObjectRequest, resp *defaults.ObjectResponse) {
+	resp.PlanValue = types.ObjectNull(d.fields)
+}
 
 func (d nullDefault) DefaultList(_ context.Context, _ defaults.ListRequest, resp *defaults.ListResponse) {
 	resp.PlanValue = types.ListNull(d.elements)

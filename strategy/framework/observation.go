@@ -89,7 +89,7 @@ func countIn(ctx context.Context, private privateState) int {
 	return count
 }
 
-func record(ctx context.Context, private privateState, seen observation) diag.Diagnostics {
+func putObservation(ctx context.Context, private privateState, seen observation) diag.Diagnostics {
 	count := countIn(ctx, private)
 	text, _ := json.Marshal(seen) // plain data always encodes
 	diags := private.SetKey(ctx, countKey+strconv.Itoa(count), text)

@@ -50,7 +50,7 @@ func observe[Request, Response any](ctx context.Context, o observer, modify func
 	seen.Path = stepsOf(ctyPath(field[path.Path](in, "Path")))
 	out.FieldByName("RequiresReplace").SetBool(false)
 	diags := out.FieldByName("Diagnostics").Addr().Interface().(*diag.Diagnostics)
-	diags.Append(record(ctx, field[privateState](out, "Private"), seen)...)
+	diags.Append(putObservation(ctx, field[privateState](out, "Private"), seen)...)
 }
 
 // makesUnknown runs a modifier on copies, as if nothing had changed, and reports

@@ -23,18 +23,25 @@ func (w *wrapped) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		return
 	}
 	updating := !req.State.Raw.IsNull() && !req.Plan.Raw.IsNull()
-	// This comes first, so that the author sees only real changes and what the author
-	// makes unknown stays so.
-	if updating && failed(&resp.Diagnostics, w.keepUnchanged(ctx, req, resp, seen)) {
-		return
+	var m memory
+	if updating {
+		// These come first, so that the author sees only real changes and what the author
+		// makes unknown stays so.
+		m, err = w.recall(ctx, req, resp, seen, w.meta)
+		if failed(&resp.Diagnostics, err) || failed(&resp.Diagnostics, w.keepUnchanged(ctx, req, resp, seen)) {
+			return
+		}
 	}
 	if r, ok := w.own.(resource.ResourceWithModifyPlan); ok {
 		req.Plan = resp.Plan
 		r.ModifyPlan(ctx, req, resp)
 	}
 	if updating && !resp.Diagnostics.HasError() && resp.Deferred == nil {
-		failed(&resp.Diagnostics, w.decide(ctx, req, resp, seen))
+		failed(&resp.Diagnostics, w.decide(ctx, req, resp, seen, m))
 		return
+	}
+	if req.State.Raw.IsNull() && !resp.Diagnostics.HasError() {
+		failed(&resp.Diagnostics, w.checkCreate(ctx, req, resp, w.meta))
 	}
 	for _, o := range seen {
 		if o.Replaces {
@@ -44,11 +51,15 @@ func (w *wrapped) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 }
 
 // decide adds the table to what the modifiers and the author's ModifyPlan asked for.
-func (w *wrapped) decide(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, seen []observation) error {
+func (w *wrapped) decide(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, seen []observation, m memory) error {
 	r, err := request(req.State.Raw, resp.Plan.Raw, req.Config.Raw)
 	if err != nil {
 		return err
 	}
+	if r.Config, err = m.note.Config(r.Config); err != nil {
+		return err
+	}
+	r.Record, r.Kept, r.ChecksCreateLater = m.note.Record, m.kept, true
 	r.Meta = w.meta
 	r.HostRanFlags = true
 	r.Suppressed = loadDetails(ctx, resp.Private).Satisfy
@@ -58,6 +69,10 @@ func (w *wrapped) decide(ctx context.Context, req resource.ModifyPlanRequest, re
 	decision, err := w.strategy.Decide(ctx, r)
 	if err != nil {
 		return err
+	}
+	if w.remembers() || w.strategy.Table.ChecksCreate() {
+		m.note.Exists, m.note.ID, m.note.Reasons = true, r.ID, decision.WhyReplaced()
+		resp.Diagnostics.Append(resp.Private.SetKey(ctx, noteKey, m.note.Encode())...)
 	}
 	if summary, detail := decision.Warning(); summary != "" {
 		resp.Diagnostics.AddWarning(summary, detail)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/inplace/inplace/internal/record"
 	"github.com/inplace/inplace/internal/tree"
 	"github.com/inplace/inplace/internal/update"
 )
@@ -22,6 +23,8 @@ type binding struct {
 	probes bool
 	// restated are the top-level attributes that the cloud may spell in its own way.
 	restated []*tree.Node
+	// validated is filled only if the table remembers.
+	validated record.Validated
 	// typeName is what Metadata last said. The framework asks for that before the schema.
 	typeName atomic.Pointer[string]
 }
@@ -79,6 +82,13 @@ func (w *wrapped) Schema(ctx context.Context, req resource.SchemaRequest, resp *
 	}
 }
 
+func (w *wrapped) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	w.Resource.Create(ctx, req, resp)
+	if w.remembers() {
+		w.recordCreate(ctx, req, resp)
+	}
+}
+
 func (w *wrapped) Configure(ctx context.Context, req resource.ConfigureRequest, resp *resource.ConfigureResponse) {
 	w.meta = req.ProviderData
 	if r, ok := w.own.(resource.ResourceWithConfigure); ok {
@@ -94,6 +104,7 @@ func (w *wrapped) ConfigValidators(ctx context.Context) []resource.ConfigValidat
 }
 
 func (w *wrapped) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	w.noteValidated(req.Config.Raw)
 	if r, ok := w.own.(resource.ResourceWithValidateConfig); ok {
 		r.ValidateConfig(ctx, req, resp)
 	}
@@ -102,6 +113,9 @@ func (w *wrapped) ValidateConfig(ctx context.Context, req resource.ValidateConfi
 func (w *wrapped) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	if r, ok := w.own.(resource.ResourceWithImportState); ok {
 		r.ImportState(ctx, req, resp)
+		if w.remembers() && resp.Private != nil {
+			resp.Diagnostics.Append(resp.Private.SetKey(ctx, record.Key, record.Record{Origin: record.Imported}.Encode())...)
+		}
 		if restating, ok := w.Resource.(restating); ok {
 			restating.noteImport(ctx, resp)
 		}

@@ -110,9 +110,11 @@ func (l layout) isAttribute(n *tree.Node) bool {
 // describe tells the tree of a resource with type t what a Shape cannot say.
 func (l layout) describe(ctx context.Context, s *tree.Schema, t attr.Type) {
 	s.Host.NullIsNotEmpty = true
+	s.Host.PlansAsConfigured = true
 	walkTypes(s.Root, t, func(n *tree.Node, t attr.Type) { noteSemanticEquality(ctx, n, t) })
 	s.Root.Walk(func(n *tree.Node) {
 		outer := cmp.Or(n.Parent, n)
+		n.IsBlock = !l.isAttribute(n)
 		n.Required = slices.Contains(l.required, n.Path)
 		n.HasDefault = outer.HasDefault || l.withDefault[n.Path] != nil
 		n.NeverComputed = outer.NeverComputed || n.Path == timeouts || slices.Contains(l.writeOnly, n.Path)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/inplace/inplace/internal/ctyedit"
 	"github.com/inplace/inplace/internal/handle"
+	"github.com/inplace/inplace/internal/record"
 	"github.com/inplace/inplace/internal/tfcty"
 	"github.com/inplace/inplace/internal/tree"
 	"github.com/inplace/inplace/internal/update"
@@ -48,14 +49,26 @@ func OwnUpdate[T strategy.Machine](paths ...string) strategy.Step[T] {
 }
 
 func (w *wrapped) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	note := takeNote(ctx, resp.Private)
 	if w.strategy.Planner == nil {
 		w.Resource.Update(ctx, req, resp)
-		return
+	} else {
+		w.runPlanner(ctx, req, resp, note)
 	}
+	if note.Next != nil {
+		resp.Diagnostics.Append(resp.Private.SetKey(ctx, record.Key, note.Applied(resp.Diagnostics.HasError()).Encode())...)
+	}
+}
+
+func (w *wrapped) runPlanner(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse, note record.Note) {
 	values, err := request(req.State.Raw, req.Plan.Raw, req.Config.Raw)
+	if err == nil {
+		values.Config, err = note.Config(values.Config)
+	}
 	if failed(&resp.Diagnostics, err) {
 		return
 	}
+	values.Record = note.Record
 	values.Meta = w.meta
 	values.Suppressed = loadDetails(ctx, req.Private).Satisfy // as in the plan
 	timeout, err := updateTimeout(values.New)

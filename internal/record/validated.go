@@ -1,0 +1,102 @@
+package record
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/go-cty/cty"
+
+	"github.com/inplace/inplace/internal/tree"
+)
+
+// mostValidated is far more than the plans that Terraform has under way at once.
+const mostValidated = 256
+
+// Validated holds the configs of one resource type that were validated last. Just
+// before each plan, Terraform has the provider validate the config as it is written.
+// The plan itself gets it with the ignored values copied from state.
+//
+// It is safe for concurrent use.
+type Validated struct {
+	mu      sync.Mutex
+	configs []cty.Value // the newest last
+}
+
+// Add notes a config that is being validated.
+func (v *Validated) Add(config cty.Value) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.configs = append(v.configs[max(len(v.configs)-mostValidated, 0):], config)
+}
+
+// Written returns the config of a plan as it is written. Of those that ignore_changes
+// can have made it from, that is the one most like it. With none it returns config.
+func (v *Validated) Written(old, config cty.Value) cty.Value {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	best, fewest := -1, 0
+	for i, written := range slices.Backward(v.configs) {
+		ignored, ok := copied(config, written, old)
+		if ok && (best < 0 || ignored < fewest) {
+			best, fewest = i, ignored
+		}
+		if ok && ignored == 0 {
+			break
+		}
+	}
+	if best < 0 {
+		return config
+	}
+	written := v.configs[best]
+	v.configs = slices.Delete(v.configs, best, best+1)
+	return written
+}
+
+// copied counts the parts of config that are not as written, but as in old. It reports
+// false if config has a part that is neither.
+func copied(config, written, old cty.Value) (count int, ok bool) {
+	sameShape := tree.Present(config) && tree.Present(written)
+	switch t := config.Type(); {
+	case sameShape && t.IsObjectType():
+		for name := range t.AttributeTypes() {
+			more, ok := copied(config.GetAttr(name), attribute(written, name), attribute(old, name))
+			if !ok {
+				return 0, false
+			}
+			count += more
+		}
+		return count, true
+	case config.RawEquals(written):
+		return 0, true
+	case config.RawEquals(old), config.IsNull() && old.IsNull():
+		return 1, true
+	case !sameShape || t.IsSetType() || t.IsPrimitiveType():
+		return 0, false
+	}
+	count = 1 // a key or an element may be missing
+	for it := config.ElementIterator(); it.Next(); {
+		key, part := it.Element()
+		more, ok := copied(part, element(written, key), element(old, key))
+		if !ok {
+			return 0, false
+		}
+		count += more
+	}
+	return count, true
+}
+
+var nothing = cty.NullVal(cty.DynamicPseudoType)
+
+func attribute(object cty.Value, name string) cty.Value {
+	if !tree.Present(object) || !object.Type().HasAttribute(name) {
+		return nothing
+	}
+	return object.GetAttr(name)
+}
+
+func element(collection, key cty.Value) cty.Value {
+	if v, err := (cty.IndexStep{Key: key}).Apply(collection); err == nil {
+		return v
+	}
+	return nothing
+}
