@@ -13,6 +13,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/smithy-go"
 
+	"github.com/inplace/inplace/internal/awscode"
 	"github.com/inplace/inplace/internal/clock"
 	"github.com/inplace/inplace/strategy"
 )
@@ -64,11 +65,35 @@ type API interface {
 	UnmonitorInstances(context.Context, *sdk.UnmonitorInstancesInput, ...func(*sdk.Options)) (*sdk.UnmonitorInstancesOutput, error)
 }
 
+// A FullAPI is an [API] with the further calls that the AWS SDK's client has. Given an API
+// that lacks them, this package makes none of the checks that need them, and replaces the
+// instance to add or remove a data volume.
+type FullAPI interface {
+	API
+	AttachVolume(context.Context, *sdk.AttachVolumeInput, ...func(*sdk.Options)) (*sdk.AttachVolumeOutput, error)
+	CreateVolume(context.Context, *sdk.CreateVolumeInput, ...func(*sdk.Options)) (*sdk.CreateVolumeOutput, error)
+	DeleteVolume(context.Context, *sdk.DeleteVolumeInput, ...func(*sdk.Options)) (*sdk.DeleteVolumeOutput, error)
+	DescribeKeyPairs(context.Context, *sdk.DescribeKeyPairsInput, ...func(*sdk.Options)) (*sdk.DescribeKeyPairsOutput, error)
+	DescribeSnapshots(context.Context, *sdk.DescribeSnapshotsInput, ...func(*sdk.Options)) (*sdk.DescribeSnapshotsOutput, error)
+	DetachVolume(context.Context, *sdk.DetachVolumeInput, ...func(*sdk.Options)) (*sdk.DetachVolumeOutput, error)
+	GetDefaultCreditSpecification(context.Context, *sdk.GetDefaultCreditSpecificationInput, ...func(*sdk.Options)) (*sdk.GetDefaultCreditSpecificationOutput, error)
+	GetEbsEncryptionByDefault(context.Context, *sdk.GetEbsEncryptionByDefaultInput, ...func(*sdk.Options)) (*sdk.GetEbsEncryptionByDefaultOutput, error)
+	GetInstanceMetadataDefaults(context.Context, *sdk.GetInstanceMetadataDefaultsInput, ...func(*sdk.Options)) (*sdk.GetInstanceMetadataDefaultsOutput, error)
+}
+
+var _ FullAPI = (*sdk.Client)(nil)
+
+var errNoFullAPI = errors.New("the EC2 client is no ec2.FullAPI")
+
 const (
 	// throttleLimit bounds the backing off from an empty token bucket.
 	throttleLimit = 5 * time.Minute
-	// capacityLimit bounds the attempts to start while the instance is down.
+	// capacityLimit bounds the attempts to start or launch while EC2 has no capacity.
 	capacityLimit = time.Minute
+	// spotLimit bounds the wait for a Spot request to allow a start after a stop.
+	spotLimit = 5 * time.Minute
+	// iamLimit bounds the wait for EC2 to learn of a new instance profile and its role.
+	iamLimit = 2 * time.Minute
 	// lagLimit bounds the wait for one part of AWS to learn what another accepted.
 	lagLimit = 30 * time.Second
 	// lostReplyLag is how long a call that got no answer is given to show.
@@ -93,12 +118,12 @@ func send[In, Out any](ctx context.Context, op operation[In, Out], in *In, optio
 	return err
 }
 
-// retryWhileLagging repeats f, for lagLimit at most, while its error is one that lag explains.
-func retryWhileLagging(ctx context.Context, lagging func(error) bool, f func() error) error {
+// retryWhileLagging repeats f, for limit at most, while its error is one that lag explains.
+func retryWhileLagging(ctx context.Context, limit time.Duration, lagging func(error) bool, f func() error) error {
 	return strategy.Wait(ctx, func(context.Context) (bool, error) {
 		err := f()
 		if lagging(err) {
-			err = strategy.Transient(err, lagLimit)
+			err = strategy.Transient(err, limit)
 		}
 		return true, err
 	})
@@ -112,6 +137,28 @@ func watch(ctx context.Context, limit time.Duration, seen func() (bool, error)) 
 		done, err := seen()
 		return done || !c.Now().Before(end), err
 	})
+}
+
+// leaveCapacityToUs keeps the client from repeating a call that found no capacity. EC2
+// reports that as an HTTP 500, which a client may retry for far longer than capacityLimit.
+func leaveCapacityToUs(o *sdk.Options) {
+	if o.Retryer != nil {
+		o.Retryer = exceptCapacity{o.Retryer}
+	}
+}
+
+type exceptCapacity struct{ aws.Retryer }
+
+func (r exceptCapacity) IsErrorRetryable(err error) bool {
+	return !lacksCapacity(err) && r.Retryer.IsErrorRetryable(err)
+}
+
+func lacksCapacity(err error) bool { return hasCode(err, "InsufficientInstanceCapacity") }
+
+// unanswered reports that the caller may not make a call, or that its client or its
+// partition lacks it.
+func unanswered(err error) bool {
+	return errors.Is(err, errNoFullAPI) || hasCode(err, awscode.Unanswered...)
 }
 
 func throttled(err error) error {
@@ -157,6 +204,14 @@ func first[T any](s []T) (v T) {
 type laterCallError struct{ error }
 
 func (e laterCallError) Unwrap() error { return e.error }
+
+// laterCall marks the error, if there is one, of work that may have taken effect in part.
+func laterCall(err error) error {
+	if err == nil {
+		return nil
+	}
+	return laterCallError{err}
+}
 
 // inOrder makes calls until one fails, skipping those that are nil.
 func inOrder(calls ...func() error) error {

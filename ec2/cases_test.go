@@ -150,7 +150,7 @@ func TestReportedCases(t *testing.T) {
 		scenario{name: "a mistyped type is refused", before: typed("t3.micro"), after: typed("t3.smalle"), message: "no such instance type"},
 		scenario{name: "a T2 has no EBS optimisation", before: typed("m4.xlarge") + "ebs_optimized = true", after: typed("t2.medium") + "ebs_optimized = true", message: "set ebs_optimized to false"},
 		scenario{name: "so it goes off in the same stop", before: typed("m4.xlarge") + "ebs_optimized = true", after: typed("t2.medium") + "ebs_optimized = false", want: update, writes: "Stop EbsOptimized InstanceType Start"},
-		scenario{name: "a pair that EC2 refuses is not retried", before: typed("g5.4xlarge"), after: typed("p4d.24xlarge"), want: update, writes: resize, fails: "from g5.4xlarge to p4d.24xlarge is not allowed", message: "instance-store"},
+		scenario{name: "a pair that EC2 refuses costs no stop", before: typed("g5.4xlarge"), after: typed("p4d.24xlarge"), message: "another number of network cards"},
 		scenario{
 			name: "only the primary interface changes", then: (*world).attachInterface, after: `source_dest_check = false; vpc_security_group_ids = ["sg-1"]`,
 			want: update, writes: "ModifyNetworkInterfaceAttribute ModifyNetworkInterfaceAttribute",
@@ -159,7 +159,7 @@ func TestReportedCases(t *testing.T) {
 				return fmt.Sprint(a.SourceDestCheck, a.SecurityGroups, b.SourceDestCheck, b.SecurityGroups)
 			}),
 		},
-		scenario{name: "one group at least", before: `vpc_security_group_ids = ["sg-1", "sg-2"]`, after: "vpc_security_group_ids = []", message: "at least one security group"},
+		scenario{name: "no group is the default group", before: `vpc_security_group_ids = ["sg-1", "sg-2"]`, after: "vpc_security_group_ids = []", want: update, writes: "ModifyNetworkInterfaceAttribute"},
 		scenario{name: "a profile's path is not its name", setUp: func(w *world) { w.cloud.SetProfilePath("web", "/system/") }, before: `iam_instance_profile = "web"`, want: noOp},
 		scenario{name: "an outside volume is no change", before: withDisk + `volume_tags = {a = "1"}`, then: (*world).attachVolume, want: noOp},
 		scenario{

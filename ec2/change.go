@@ -1,6 +1,8 @@
 package ec2
 
 import (
+	"github.com/hashicorp/go-cty/cty"
+
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -24,3 +26,15 @@ func newText(c strategy.Change) string { return strategy.As[string](c.New) }
 func wasOn(c strategy.Change) bool { return strategy.As[bool](c.Old) }
 
 func isOn(c strategy.Change) bool { return strategy.As[bool](c.New) }
+
+// isSet reports whether the config gives c a value other than zero.
+func isSet(c strategy.Change) bool {
+	switch v := c.Config(); {
+	case !v.IsKnown() || v.IsNull():
+		return !v.IsKnown()
+	case v.CanIterateElements():
+		return v.LengthInt() > 0
+	default:
+		return !v.RawEquals(cty.StringVal("")) && !v.RawEquals(cty.Zero)
+	}
+}

@@ -26,7 +26,8 @@ type Description struct {
 	StopProtection, TerminationProtection bool
 	Monitored, PrimaryIPv6                bool
 
-	// CPUCredits is "" on a type that is not burstable. Leave state as it is then.
+	// CPUCredits is "" on a type that is not burstable, and where EC2 does not
+	// report it. Leave state as it is then.
 	CPUCredits string
 	// AssignsPublicIP is nil when nothing shows it, as on an instance that is
 	// stopped or has an Elastic IP. Leave state as it is then.

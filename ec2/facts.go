@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -24,23 +23,6 @@ func ofInstance(holds func(*types.Instance, strategy.Change) bool) fact {
 		in, err := i.current(ctx)
 		return err == nil && holds(in, c), err
 	}
-}
-
-// newType describes the type that the instance will have. It returns nil if
-// there is no such type.
-func (i *Instance) newType(ctx context.Context, c strategy.Change) (*types.InstanceTypeInfo, error) {
-	t := c.At("instance_type")
-	if !t.New.IsKnown() {
-		return nil, nil
-	}
-	if name := newText(t); name != "" {
-		return i.typeInfo(ctx, name)
-	}
-	in, err := i.current(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return i.typeInfo(ctx, string(in.InstanceType))
 }
 
 // ofNewType makes a fact about that type, which is false if it does not exist.
@@ -74,6 +56,15 @@ func (i *Instance) newImage(ctx context.Context, ami strategy.Change) (types.Ima
 	return strategy.Once(ami, "ec2.Image", func() (types.Image, error) { return describeImage(ctx, i.API, newText(ami)) })
 }
 
+// launchImage returns the zero Image if the config names none that can be described.
+func (i *Instance) launchImage(ctx context.Context, c strategy.Change) (types.Image, error) {
+	ami := c.At("ami")
+	if newText(ami) == "" || isParameter(configured[string](ami)) {
+		return types.Image{}, nil
+	}
+	return i.newImage(ctx, ami)
+}
+
 func noSuchImage(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
 	ami := c.At("ami")
 	if newText(ami) == "" || isParameter(newText(ami)) || isParameter(configured[string](ami)) {
@@ -99,7 +90,7 @@ func rootTooSmall(ctx context.Context, i *Instance, c strategy.Change) (bool, er
 func lacksIOPS(c strategy.Change) bool {
 	blocks := slices.Concat(c.At("root_block_device").Elements(), c.At("ebs_block_device").Elements())
 	return slices.ContainsFunc(blocks, func(b strategy.Change) bool {
-		return ebs.NeedsIOPS(configured[string](b.Get("volume_type"))) && b.Get("iops").Config().IsNull()
+		return ebs.NeedsIOPS(configured[string](b.Get("volume_type"))) && configured[int32](b.Get("iops")) == 0
 	})
 }
 
@@ -114,6 +105,14 @@ func terminatesPersistently(c strategy.Change) bool {
 		return !isOn(c.At("hibernation")) // which makes hibernate the default
 	}
 	return configured[string](behavior) == "terminate"
+}
+
+// outlivesOneTime reports Spot options that only a persistent request can have.
+func outlivesOneTime(c strategy.Change) bool {
+	options := c.At("instance_market_options.spot_options")
+	stops := configured[string](options.Get("instance_interruption_behavior")) == "stop"
+	expires := configured[string](options.Get("valid_until")) != ""
+	return (stops || expires) && configured[string](options.Get("spot_instance_type")) != "persistent"
 }
 
 // cannotBoot compares the new type with the new AMI, if that can be described.
@@ -150,9 +149,13 @@ func notOffered(ctx context.Context, i *Instance, c strategy.Change) (bool, erro
 	if err != nil || in.OutpostArn != nil {
 		return false, err
 	}
+	return i.zoneLacks(ctx, orZero(orZero(in.Placement).AvailabilityZone), t)
+}
+
+func (i *Instance) zoneLacks(ctx context.Context, zone string, t *types.InstanceTypeInfo) (bool, error) {
 	query := &sdk.DescribeInstanceTypeOfferingsInput{
 		LocationType: types.LocationTypeAvailabilityZone,
-		Filters:      []types.Filter{filter("instance-type", string(t.InstanceType)), filter("location", orZero(orZero(in.Placement).AvailabilityZone))},
+		Filters:      []types.Filter{filter("instance-type", string(t.InstanceType)), filter("location", zone)},
 	}
 	for { // a filtered page can be empty
 		out, err := call(ctx, i.API.DescribeInstanceTypeOfferings, query)
@@ -177,14 +180,6 @@ func hasLocalDisks(ctx context.Context, i *Instance, _ strategy.Change) (bool, e
 
 func inScalingGroup(in *types.Instance, _ strategy.Change) bool {
 	return slices.ContainsFunc(in.Tags, func(t types.Tag) bool { return orZero(t.Key) == "aws:autoscaling:groupName" })
-}
-
-// rigidVolumes reports a type without Elastic Volumes. The API says only which
-// types are of a previous generation, and some of those do have them.
-func rigidVolumes(t *types.InstanceTypeInfo, _ strategy.Change) bool {
-	family, _, _ := strings.Cut(string(t.InstanceType), ".")
-	elastic := []string{"c1", "c3", "c4", "g2", "g3", "g3s", "i2", "i3", "m1", "m3", "m4", "p2", "p3", "r3", "r4", "t2"}
-	return !orZero(t.CurrentGeneration) && t.Hypervisor == types.InstanceTypeHypervisorXen && !slices.Contains(elastic, family)
 }
 
 func changesPlace(in *types.Instance, c strategy.Change) bool {
@@ -212,22 +207,24 @@ func groupRefuses(ctx context.Context, i *Instance, c strategy.Change) (bool, er
 	if !p.grouped() || p.tenancy != "dedicated" {
 		return p.grouped() && p.tenancy == "host", nil
 	}
-	query := &sdk.DescribePlacementGroupsInput{GroupNames: []string{p.group}}
-	if p.groupID != "" {
-		query = &sdk.DescribePlacementGroupsInput{GroupIds: []string{p.groupID}}
-	}
-	out, err := call(ctx, i.API.DescribePlacementGroups, query)
-	if hasCode(err, "InvalidPlacementGroup.Unknown") {
-		return false, nil // the same apply may create it
-	}
-	return first(orZero(out).PlacementGroups).Strategy == types.PlacementStrategySpread, err
+	group, err := i.placementGroup(ctx, c, p)
+	return group.Strategy == types.PlacementStrategySpread, err
 }
 
-// otherVolume reports an ebs_block_device that is removed, or is added for a
-// device that has no volume.
-func otherVolume(in *types.Instance, c strategy.Change) bool {
-	isDevice := func(m types.InstanceBlockDeviceMapping) bool { return orZero(m.DeviceName) == newText(c) }
-	return oldText(c) != "" || !slices.ContainsFunc(in.BlockDeviceMappings, isDevice)
+// placementGroup describes the group of p. It returns the zero value for one that does
+// not exist, which the same apply may yet create.
+func (i *Instance) placementGroup(ctx context.Context, c strategy.Change, p place) (types.PlacementGroup, error) {
+	return strategy.Once(c, "ec2.PlacementGroup", func() (types.PlacementGroup, error) {
+		query := &sdk.DescribePlacementGroupsInput{GroupNames: []string{p.group}}
+		if p.groupID != "" {
+			query = &sdk.DescribePlacementGroupsInput{GroupIds: []string{p.groupID}}
+		}
+		out, err := call(ctx, i.API.DescribePlacementGroups, query)
+		if hasCode(err, "InvalidPlacementGroup.Unknown", "InvalidPlacementGroupId.Malformed") {
+			err = nil
+		}
+		return first(orZero(out).PlacementGroups), err
+	})
 }
 
 // otherKey looks past an alias in state to the key that the volume has.

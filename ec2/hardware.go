@@ -177,5 +177,8 @@ func (i *Instance) credits(ctx context.Context, in *types.Instance) (string, err
 		return "", err
 	}
 	out, err := call(ctx, i.API.DescribeInstanceCreditSpecifications, &sdk.DescribeInstanceCreditSpecificationsInput{InstanceIds: []string{i.ID}})
+	if hasCode(err, "UnsupportedOperation") { // in China and GovCloud
+		return "", nil
+	}
 	return orZero(first(orZero(out).InstanceCreditSpecifications).CpuCredits), err
 }

@@ -31,6 +31,13 @@ type Instance struct {
 	stoppedByUs bool // we stopped it, and have not started it since
 	unprotected bool // we lifted its protection, which EC2 may enforce for a while yet
 	types       map[string]*types.InstanceTypeInfo
+	made        map[string]*madeVolume // by device name
+}
+
+// A madeVolume is one that an update has asked for.
+type madeVolume struct {
+	request sdk.CreateVolumeInput // with a token, so that sending it again makes no other
+	id      string                // "" until EC2 has answered
 }
 
 // fetch describes the instance in whatever state it is.
@@ -76,6 +83,14 @@ func (i *Instance) modify(ctx context.Context, in sdk.ModifyInstanceAttributeInp
 	return send(ctx, i.API.ModifyInstanceAttribute, &in)
 }
 
+// full returns the API with its further calls, if it has them.
+func (i *Instance) full() (FullAPI, error) {
+	if api, ok := i.API.(FullAPI); ok {
+		return api, nil
+	}
+	return nil, errNoFullAPI
+}
+
 // typeInfo describes an instance type. It returns nil if there is no such type.
 func (i *Instance) typeInfo(ctx context.Context, name string) (*types.InstanceTypeInfo, error) {
 	if info, ok := i.types[name]; ok {
@@ -116,7 +131,7 @@ func (i *Instance) SetPower(ctx context.Context, to strategy.Power) (err error) 
 	i.stoppedByUs = to == strategy.Stopped
 	switch to {
 	case strategy.Running:
-		_, err = i.API.StartInstances(ctx, &sdk.StartInstancesInput{InstanceIds: []string{i.ID}})
+		_, err = i.API.StartInstances(ctx, &sdk.StartInstancesInput{InstanceIds: []string{i.ID}}, leaveCapacityToUs)
 	case strategy.Stopped:
 		_, err = i.API.StopInstances(ctx, &sdk.StopInstancesInput{InstanceIds: []string{i.ID}})
 	default:
@@ -124,9 +139,11 @@ func (i *Instance) SetPower(ctx context.Context, to strategy.Power) (err error) 
 	}
 	spotLags := hasCode(err, "IncorrectSpotRequestState") || invalid(err, "LaunchPlan")
 	switch {
-	case hasCode(err, "InsufficientInstanceCapacity"):
+	case lacksCapacity(err):
 		return strategy.Transient(err, capacityLimit)
-	case to == strategy.Running && spotLags, i.stillProtected(err):
+	case to == strategy.Running && spotLags:
+		return strategy.Transient(err, spotLimit)
+	case i.stillProtected(err):
 		return strategy.Transient(err, lagLimit)
 	}
 	return throttled(err)
@@ -171,4 +188,21 @@ func primary(in *types.Instance) types.InstanceNetworkInterface {
 		return types.InstanceNetworkInterface{}
 	}
 	return in.NetworkInterfaces[n]
+}
+
+// newType describes the type that the instance will have. It returns nil if
+// there is no such type.
+func (i *Instance) newType(ctx context.Context, c strategy.Change) (*types.InstanceTypeInfo, error) {
+	t := c.At("instance_type")
+	if !t.New.IsKnown() {
+		return nil, nil
+	}
+	if name := newText(t); name != "" {
+		return i.typeInfo(ctx, name)
+	}
+	in, err := i.current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return i.typeInfo(ctx, string(in.InstanceType))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/inplace/inplace/diffsuppress"
+	"github.com/inplace/inplace/internal/awscode"
 	"github.com/inplace/inplace/internal/ebs"
 	"github.com/inplace/inplace/internal/param"
 	"github.com/inplace/inplace/strategy"
@@ -20,8 +21,8 @@ import (
 
 // AMI matches "resolve:ssm:" and a parameter in the config with any AMI id in
 // state, since EC2 reports only the id that the parameter had at launch. A change
-// from an id to a parameter is therefore hidden. Let Read keep the parameter in
-// state, and a change to another parameter shows.
+// from an id to a parameter is therefore hidden, and [Table] warns of that. Let Read
+// keep the parameter in state, and a change to another parameter shows.
 func AMI() diffsuppress.Relation {
 	return diffsuppress.OneWay("AMI id or SSM parameter", func(old, new string) bool {
 		return strings.HasPrefix(old, "ami-") && isParameter(new)
@@ -57,11 +58,12 @@ func Launch(ctx context.Context, api API, in sdk.RunInstancesInput) (*Instance, 
 		func() error { return completeDevices(ctx, api, &in) },
 		func() error { return completeInterfaces(ctx, api, &in) },
 		func() error {
-			return retryWhileLagging(ctx, unknownProfile, func() error {
-				out, err := call(ctx, api.RunInstances, &in)
+			run := func() error {
+				out, err := call(ctx, api.RunInstances, &in, leaveCapacityToUs)
 				i.ID = orZero(first(orZero(out).Instances).InstanceId)
 				return err
-			})
+			}
+			return retryWhileLagging(ctx, iamLimit, unknownProfile, func() error { return retryWhileLagging(ctx, capacityLimit, lacksCapacity, run) })
 		},
 	)
 	if err != nil {
@@ -109,7 +111,7 @@ func describeImage(ctx context.Context, api API, id string) (types.Image, error)
 		return types.Image{}, nil
 	}
 	out, err := call(ctx, api.DescribeImages, &sdk.DescribeImagesInput{ImageIds: []string{id}, IncludeDeprecated: aws.Bool(true)})
-	if hasCode(err, ebs.NoSuchImageCodes...) {
+	if hasCode(err, awscode.NoSuchImage...) {
 		err = nil
 	}
 	return first(orZero(out).Images), err
@@ -157,14 +159,7 @@ func completeDevices(ctx context.Context, api API, in *sdk.RunInstancesInput) er
 func completeInterfaces(ctx context.Context, api API, in *sdk.RunInstancesInput) (err error) {
 	in.NetworkInterfaces = slices.Clone(in.NetworkInterfaces)
 	for n, nic := range in.NetworkInterfaces {
-		in.NetworkInterfaces[n].Groups, err = groupIDs(ctx, api, nic.Groups, func() (string, error) {
-			if nic.SubnetId == nil {
-				out, err := call(ctx, api.DescribeVpcs, &sdk.DescribeVpcsInput{Filters: []types.Filter{filter("is-default", "true")}})
-				return orZero(first(orZero(out).Vpcs).VpcId), err
-			}
-			out, err := call(ctx, api.DescribeSubnets, &sdk.DescribeSubnetsInput{SubnetIds: []string{*nic.SubnetId}})
-			return orZero(first(orZero(out).Subnets).VpcId), err
-		})
+		in.NetworkInterfaces[n].Groups, err = groupIDs(ctx, api, nic.Groups, func() (string, error) { return vpcOf(ctx, api, orZero(nic.SubnetId)) })
 		if err != nil {
 			return err
 		}
@@ -199,7 +194,7 @@ func (i *Instance) Terminate(ctx context.Context, force bool) error {
 		when(lift, func() error { return terminationProtection.Write(ctx, i, noChanges, true, false) }),
 		when(lift, func() error { return stopProtection.Write(ctx, i, noChanges, true, false) }),
 		func() error {
-			err := retryWhileLagging(ctx, i.stillProtected, func() error {
+			err := retryWhileLagging(ctx, lagLimit, i.stillProtected, func() error {
 				return send(ctx, i.API.TerminateInstances, &sdk.TerminateInstancesInput{InstanceIds: []string{i.ID}})
 			})
 			if hasCode(err, "OperationNotPermitted") {

@@ -65,6 +65,23 @@ var securityGroups = setting[[]string]{
 
 const needsGroup = "an instance needs at least one security group"
 
+var errNoGroup = errors.New("no security group")
+
+// vpcOf returns the VPC of a subnet, or for no subnet the default VPC.
+func vpcOf(ctx context.Context, api API, subnetID string) (string, error) {
+	if subnetID == "" {
+		out, err := call(ctx, api.DescribeVpcs, &sdk.DescribeVpcsInput{Filters: []types.Filter{filter("is-default", "true")}})
+		return orZero(first(orZero(out).Vpcs).VpcId), err
+	}
+	subnet, err := describeSubnet(ctx, api, subnetID)
+	return orZero(subnet.VpcId), err
+}
+
+func describeSubnet(ctx context.Context, api API, id string) (types.Subnet, error) {
+	out, err := call(ctx, api.DescribeSubnets, &sdk.DescribeSubnetsInput{SubnetIds: []string{id}})
+	return first(orZero(out).Subnets), err
+}
+
 // groupIDs returns the sorted ids of groups that are given by id or by name. No
 // name can start with "sg-".
 func groupIDs(ctx context.Context, api API, groups []string, vpc func() (string, error)) ([]string, error) {
@@ -87,7 +104,7 @@ func groupIDs(ctx context.Context, api API, groups []string, vpc func() (string,
 		}
 		ids[n] = orZero(first(out.SecurityGroups).GroupId)
 		if ids[n] == "" {
-			return nil, fmt.Errorf("%s has no security group named %q", vpcID, name)
+			return nil, fmt.Errorf("%s has %w named %q", vpcID, errNoGroup, name)
 		}
 	}
 	slices.Sort(ids)

@@ -14,6 +14,9 @@ import (
 var stopProtection = setting[bool]{
 	Read: func(ctx context.Context, i *Instance, _ strategy.Changes) (bool, error) {
 		out, err := i.attribute(ctx, types.InstanceAttributeNameDisableApiStop)
+		if invalid(err, "disableApiStop") || hasCode(err, "UnsupportedOperation") {
+			return false, nil // the partition has no stop protection
+		}
 		return orZero(orZero(out.DisableApiStop).Value), err
 	},
 	Want: planned("disable_api_stop", false),
@@ -97,9 +100,13 @@ var metadata = setting[metadataOptions]{
 		}
 	}),
 	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, from, to metadataOptions) error {
-		in := &sdk.ModifyInstanceMetadataOptionsInput{
-			InstanceId: &i.ID, HttpEndpoint: types.InstanceMetadataEndpointState(to.endpoint),
-			HttpTokens: types.HttpTokensState(to.tokens), HttpPutResponseHopLimit: param.NonZero(to.hops),
+		in := &sdk.ModifyInstanceMetadataOptionsInput{InstanceId: &i.ID, HttpEndpoint: types.InstanceMetadataEndpointState(to.endpoint)}
+		// EC2 may refuse these two while the endpoint is disabled.
+		if to.endpoint == "enabled" || to.tokens != from.tokens {
+			in.HttpTokens = types.HttpTokensState(to.tokens)
+		}
+		if to.endpoint == "enabled" || to.hops != from.hops {
+			in.HttpPutResponseHopLimit = param.NonZero(to.hops)
 		}
 		if to.ipv6 != from.ipv6 {
 			in.HttpProtocolIpv6 = types.InstanceMetadataProtocolState(to.ipv6)

@@ -32,6 +32,8 @@ func (p place) after(at func(string) strategy.Change) place {
 		p.host, p.hostGroup = configured[string](host), configured[string](group)
 		if p.host != "" || p.hostGroup != "" {
 			p.tenancy = "host"
+		} else if at("tenancy").Config().IsNull() {
+			p.tenancy = "default" // only the host had asked for another
 		}
 	}
 	p.tenancy = cmp.Or(changed(at("tenancy"), p.tenancy), "default")

@@ -8,10 +8,11 @@ import (
 )
 
 // Planner returns [Table] with a step for each change that EC2 makes in place.
-// A step whose attributes the schema lacks is dropped.
+// A step whose attributes the schema lacks is dropped. Unlike the table alone, it
+// adds and removes data volumes without replacing the instance.
 func Planner[M any](client func(meta M) API) strategy.Planner[*Instance] {
 	return strategy.Planner[*Instance]{
-		Table: Table(client),
+		Table: table(client, true),
 		Steps: steps(),
 		Open: func(_ context.Context, id string, untyped any) (*Instance, error) {
 			m, err := meta.As[M](untyped)
@@ -35,6 +36,7 @@ func steps() []step {
 		tagging  = []string{setTags}
 
 		cpus      = []string{"cpu_options.*.core_count", "cpu_options.*.threads_per_core"}
+		devices   = []string{"ebs_block_device.*.device_name"}
 		ipv6      = []string{"ipv6_address_count", "ipv6_addresses"}
 		dnsRecord = []string{"private_dns_name_options.*.enable_resource_name_dns_a_record", "private_dns_name_options.*.enable_resource_name_dns_aaaa_record"}
 
@@ -71,6 +73,10 @@ func steps() []step {
 		// The type limits the number of addresses: release before, assign after.
 		carry(secondaryIPs, step{Name: "release private addresses", For: []string{"secondary_private_ips"}, When: not(moreIPv4), Before: resizing}),
 		carry(ipv6Addresses, step{Name: "release IPv6 addresses", For: ipv6, When: not(moreIPv6), Before: resizing}),
+
+		// So it does the number of volumes.
+		carry(detachments, step{Name: "detach volumes", For: devices, When: removesVolumes, Before: resizing}),
+		attachStep(devices, resizing),
 
 		// A T3 can be on a dedicated host, but cannot move to or from one.
 		carry(placement, step{Name: "set placement, before becoming a T3", For: placementPaths, When: becomesT3, Before: resizing}),

@@ -30,7 +30,9 @@ func profileOf(in *types.Instance) string {
 }
 
 // unknownProfile is also how EC2 answers for a profile that IAM has just made.
-func unknownProfile(err error) bool { return invalid(err, "Invalid IAM Instance Profile") }
+func unknownProfile(err error) bool {
+	return invalid(err, "Invalid IAM Instance Profile") || invalid(err, "has no associated IAM Roles")
+}
 
 var profile = setting[string]{
 	Read: fromDescription(profileOf),
@@ -38,7 +40,7 @@ var profile = setting[string]{
 	Write: func(ctx context.Context, i *Instance, _ strategy.Changes, _, to string) error {
 		// IncorrectState: the last association is still being made or unmade.
 		lagging := func(err error) bool { return unknownProfile(err) || hasCode(err, "IncorrectState") }
-		return retryWhileLagging(ctx, lagging, func() error { return i.setProfile(ctx, to) })
+		return retryWhileLagging(ctx, iamLimit, lagging, func() error { return i.setProfile(ctx, to) })
 	},
 }
 

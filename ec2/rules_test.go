@@ -33,6 +33,10 @@ func TestHardware(t *testing.T) {
 		w.stop()
 		ok(w.client.ModifyInstanceNetworkPerformanceOptions(w.ctx, &sdk.ModifyInstanceNetworkPerformanceOptionsInput{InstanceId: aws.String(w.id()), BandwidthWeighting: "vpc-1"}))
 	}
+	refuseResize := func(w *world) {
+		weigh(w)
+		w.cloud.Inject(ec2test.Fault{Action: "ModifyInstanceAttribute", Code: "InvalidInstanceAttributeValue", Message: "not allowed", Count: 1})
+	}
 	weighs := func(want string) func(*world) {
 		return equal(want, func(in ec2test.Instance) string { return in.BandwidthWeighting })
 	}
@@ -52,7 +56,7 @@ func TestHardware(t *testing.T) {
 			writes: resize + " InstanceType Start", fails: "undone: set instance type"},
 		scenario{name: "a weighting goes for a type without one", before: typed("m8i.large"), then: weigh, after: typed("m5.large"), want: update, writes: "NetworkPerformanceOptions InstanceType", check: weighs("default")},
 		scenario{name: "and stays for a type with one", before: typed("m8i.large"), then: weigh, after: typed("r8i.large"), want: update, writes: "InstanceType", check: weighs("vpc-1")},
-		scenario{name: "and comes back after a refusal", before: typed("m8i.large"), then: weigh, after: typed("p4d.24xlarge"), want: update,
+		scenario{name: "and comes back after a refusal", before: typed("m8i.large"), then: refuseResize, after: typed("m5.large"), want: update,
 			writes: "NetworkPerformanceOptions InstanceType InstanceType NetworkPerformanceOptions", fails: "not allowed", check: weighs("vpc-1")},
 		scenario{name: "the flag of a type that is always optimised costs nothing", after: "ebs_optimized = true", want: update, check: func(w *world) {
 			scenario{after: typed("m3.xlarge") + "ebs_optimized = true", want: update, writes: "Stop InstanceType EbsOptimized Start"}.play(w)
@@ -101,8 +105,8 @@ func TestVolumes(t *testing.T) {
 				return fmt.Sprint(in.Volumes[1].Size, in.Volumes[2].Size, in.Volumes[2].IOPS)
 			})},
 		scenario{name: "a root that outlives the instance needs no root block", before: disk("a", "delete_on_termination = false"), want: noOp},
-		scenario{name: "a block is added", before: b, after: b + c, want: replace},
-		scenario{name: "the last block is removed", before: b, after: " ", want: replace},
+		scenario{name: "a block is added", before: b, after: b + c, want: update, writes: "CreateVolume AttachVolume BlockDeviceMapping"},
+		scenario{name: "the last block is removed", before: b, after: " ", want: update, writes: "Stop DetachVolume Start", message: "kept"},
 		scenario{name: "a block for an attached volume adopts it", then: (*world).attachVolume, after: disk("z", `delete_on_termination = false; tags = {owner = "other"}`), want: update},
 		scenario{name: "gp2 has no IOPS to send or compare", before: root("iops = 500; throughput = 200") + disk("b", "volume_size = 10; iops = 500"), want: noOp},
 		scenario{name: "its baseline is not sent for gp3", after: root(`volume_type = "gp3"`), want: update, writes: "ModifyVolume"},
@@ -229,7 +233,6 @@ func TestLaunchFailures(t *testing.T) {
 	t.Parallel()
 	for config, want := range map[string]string{
 		`tags = {inplace-resume = "v1-running"}`:                            "reserved",
-		"vpc_security_group_ids = []":                                       "at least one",
 		`ami = "resolve:ssm:/p";` + root("iops = 1"):                        "needs an AMI id",
 		`ami = "nonsense";` + root("volume_size = 10"):                      "root volume cannot be set",
 		typed("t3.smalle") + credits("standard"):                            "t3.smalle",

@@ -71,8 +71,8 @@ func TestTableCoversAWSInstance(t *testing.T) {
 
 	// The actions that each attribute can take, short of a refusal.
 	want := map[string]string{
-		"none":              "id force_destroy get_password_data user_data_replace_on_change",
-		"none replace":      "ami kms_key_id ebs_block_device.*.device_name",
+		"none":              "id force_destroy get_password_data user_data_replace_on_change nested_virtualization",
+		"none replace":      "ami kms_key_id",
 		"none stop replace": "user_data user_data_base64 ebs_optimized placement_group placement_group_id",
 		"stop replace": "instance_type tenancy host_id host_resource_group_arn placement_partition_number core_count threads_per_core " +
 			"capacity_reservation_specification hostname_type",
@@ -80,11 +80,10 @@ func TestTableCoversAWSInstance(t *testing.T) {
 			"instance_initiated_shutdown_behavior disable_api_stop disable_api_termination associate_public_ip_address secondary_private_ips " +
 			"iam_instance_profile tags tags_all volume_tags delete_on_termination enable_resource_name_dns_a_record enable_resource_name_dns_aaaa_record",
 		"live replace":           "ipv6_address_count ipv6_addresses enable_primary_ipv6",
-		"live stop replace":      "volume_size volume_type",
+		"live stop replace":      "volume_size volume_type ebs_block_device.*.device_name",
 		"none live stop replace": "iops throughput",
 		"replace": "region availability_zone subnet_id key_name private_ip hibernation enclave_options ephemeral_block_device instance_market_options " +
 			"launch_template network_interface primary_network_interface secondary_network_interface amd_sev_snp encrypted snapshot_id",
-		"": "nested_virtualization",
 	}
 	wantFor := func(path string) string {
 		parts := strings.Split(path, ".")
@@ -106,7 +105,7 @@ func TestTableCoversAWSInstance(t *testing.T) {
 				got = append(got, a.String())
 			}
 		}
-		// Same and Key rules report None too.
+		// Rules that give no cost, such as Same and Keep, report None too.
 		assert.Equal(t, strings.TrimPrefix(wantFor(path), "none "), strings.TrimPrefix(strings.Join(got, " "), "none "), path)
 	}
 }
@@ -161,7 +160,7 @@ func TestDocsAreCurrent(t *testing.T) {
 	t.Parallel()
 	const path = "../docs/ec2-rules.md"
 	shape, _ := awsInstance(t)
-	table, page := ok(ec2.Table(clientOf).Bind(shape)).Markdown(), string(ok(os.ReadFile(path)))
+	table, page := ok(ec2.Planner(clientOf).Table.Bind(shape)).Markdown(), string(ok(os.ReadFile(path)))
 	section := regexp.MustCompile(`(?s)<!-- begin table -->.*<!-- end table -->`)
 	require.Regexp(t, section, page)
 	want := section.ReplaceAllLiteralString(page, "<!-- begin table -->\n"+table+"<!-- end table -->")

@@ -3,6 +3,7 @@ package ec2
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
@@ -16,11 +17,17 @@ import (
 // of aws_instance. What the schema lacks is dropped. client finds the EC2 client
 // in the provider's meta value, and is called only for a plan with a change whose
 // cost depends on the instance.
-func Table[M any](client func(meta M) API) strategy.Table {
+//
+// An import loses nothing that the config leaves out, and removing a computed attribute
+// from a config returns it to its default. See [strategy.Keep] and [strategy.RevertTo].
+func Table[M any](client func(meta M) API) strategy.Table { return table(client, false) }
+
+func table[M any](client func(meta M) API, attaches bool) strategy.Table {
 	if client == nil {
 		panic("ec2: the client function is nil")
 	}
-	b := &builder{ask: rules.NewAsker(func(meta M, id string) (*Instance, error) { return &Instance{API: client(meta), ID: id}, nil })}
+	open := func(meta M, id string) (*Instance, error) { return &Instance{API: client(meta), ID: id}, nil }
+	b := &builder{ask: rules.NewAsker(open), attaches: attaches}
 	b.cannotStop = strategy.OfResource(b.ask("the instance cannot stop", cannotStop))
 	b.Noun = "instance"
 	b.Power.Actual = "instance_state"
@@ -31,9 +38,14 @@ func Table[M any](client func(meta M) API) strategy.Table {
 	b.networkRules()
 	b.volumeRules("root_block_device")
 	b.volumeRules("ebs_block_device")
+	b.dataVolumeRules()
 	b.launchVolumeRules()
 	b.optionRules()
+	b.fitRules()
+	b.referenceRules()
 	b.stopEffects()
+	b.importRules()
+	b.Add(defaultRules(open)...)
 	return b.WherePresent()
 }
 
@@ -45,14 +57,20 @@ func (b *builder) launchRules() {
 	b.Add(
 		strategy.Same("ami", AMI()),
 		on("ami").When(otherAMI).Replace("an instance keeps the AMI that it was launched from").EvenIfUnknown(),
+		strategy.Notice("ami", strategy.If("an SSM parameter takes the place of an id", func(c strategy.Change) bool {
+			return strings.HasPrefix(oldText(c), "ami-") && isParameter(configured[string](c))
+		}), "EC2 does not say which AMI an SSM parameter names, so it cannot be checked against the AMI that the instance runs; "+
+			"give the AMI's id, or replace the instance to launch from the parameter"),
 		strategy.Same("instance_market_options.*.spot_options.*.max_price", diffsuppress.Number()),
 		strategy.Same("instance_market_options.*.spot_options.*.valid_until", diffsuppress.Time()),
 	)
-	b.impossible(b.ask("the AMI is gone", noSuchImage), "the AMI does not exist, or has been deregistered")
-	b.impossible(b.ask("the root is smaller than the AMI", rootTooSmall), "the root volume is smaller than the AMI's snapshot")
+	b.impossible(b.check("the AMI is gone", noSuchImage), "the AMI does not exist, or has been deregistered")
+	b.impossible(b.check("the root is smaller than the AMI", rootTooSmall), "the root volume is smaller than the AMI's snapshot")
 	b.impossible(strategy.If("a volume lacks its IOPS", lacksIOPS), "an io1, io2 or io2a volume needs iops")
 	b.impossible(strategy.If("a persistent Spot Instance would terminate", terminatesPersistently),
 		"a persistent Spot request needs an instance_interruption_behavior of stop or hibernate")
+	b.impossible(strategy.If("a one-time Spot request has options of a persistent one", outlivesOneTime),
+		"a one-time Spot request cannot stop its instance, and takes no valid_until")
 	b.Each(rules.Replace("the EC2 client of this version cannot change it"), "enclave_options")
 	b.Each(rules.Replace("an instance cannot move"), "region", "availability_zone", "subnet_id")
 	b.Each(rules.Replace("EC2 sets it only at launch"), "key_name", "private_ip", "hibernation", "ephemeral_block_device", "instance_market_options",
@@ -79,10 +97,10 @@ func (b *builder) hardwareRules() {
 	b.Add(
 		on(instanceType).Stop("EC2 resizes only a stopped instance").Recomputes(cores, threads),
 		on(instanceType).When(strategy.OfResource(cannotResize)).Replace("EC2 cannot resize a Spot Instance, or one whose root is an instance store").EvenIfUnknown(),
-		on(instanceType).When(b.ask("the zone does not offer the type", notOffered)).Refuse("the instance's zone does not offer this type"),
+		on(instanceType).When(b.check("the zone does not offer the type", notOffered)).Refuse("the instance's zone does not offer this type"),
 	)
 	b.impossible(b.ask("there is no such type", noSuchType), "EC2 has no such instance type in this region", instanceType)
-	b.impossible(b.ask("the type cannot boot the AMI", cannotBoot), "the AMI is built for another architecture or kind of root device than the instance type", instanceType)
+	b.impossible(b.check("the type cannot boot the AMI", cannotBoot), "the AMI is built for another architecture or kind of root device than the instance type", instanceType)
 
 	b.Add(on(optimized).None())
 	matters := b.ask("the type is not always optimised", ofNewType(func(t *types.InstanceTypeInfo, _ strategy.Change) bool {
@@ -144,7 +162,7 @@ func (b *builder) placementRules() {
 		b.stop(path, reason, []string{name, id, partition}, b.ask("it is another group", ofInstance(changesPlace)))
 	}
 	b.stop(partition, reason, nil)
-	clash := b.ask("the group cannot hold the tenancy", groupRefuses)
+	clash := b.check("the group cannot hold the tenancy", groupRefuses)
 	b.Each(rules.RefuseWhen(clash, "host tenancy allows no placement group, and dedicated tenancy no spread group"), slices.Concat(host, []string{name, id})...)
 	b.impossible(strategy.If("host tenancy is set with a placement group", func(c strategy.Change) bool {
 		if configured[string](c.At("tenancy")) != "host" {
@@ -194,12 +212,6 @@ func (b *builder) volumeRules(block string) {
 		key        = at + "kms_key_id"
 	)
 	if block == "ebs_block_device" {
-		b.Add(
-			strategy.Key(block, "device_name"),
-			on(at+"device_name").None(),
-			on(at+"device_name").When(b.ask("a block is removed, or added for a device with no volume", ofInstance(otherVolume))).
-				Replace("these volumes are made at launch").EvenIfUnknown(),
-		)
 		b.Each(rules.Replace("a volume keeps the snapshot that it was made from"), at+"snapshot_id")
 	}
 	hasIOPS := strategy.If("the type has IOPS", func(c strategy.Change) bool { return allows(c, ebs.TakesIOPS) })
@@ -219,7 +231,13 @@ func (b *builder) volumeRules(block string) {
 		on(key).When(b.ask("it is another key", otherKey)).Replace("a volume keeps the key that it was made with").EvenIfUnknown(),
 		on(key).When(becomesAlias).Refuse("an alias may name the key that the volume has already; give the key's id or ARN"),
 	)
-	b.Each(rules.Replace("a volume is encrypted only when it is made"), at+"encrypted")
+	mustEncrypt := strategy.And(strategy.TurnsOff, b.check("EC2 would encrypt a new volume too", encryptsAnyway))
+	b.Add(
+		on(at+"encrypted").Replace("a volume is encrypted only when it is made"),
+		on(at+"encrypted").When(mustEncrypt).Refuse("EC2 encrypts this volume whatever the config says, because the account encrypts by default "+
+			"or the volume's snapshot is encrypted; leave encrypted out, or set it to true"),
+	)
+	b.Under(at, rules.RefuseWhen(strategy.If("the volume cannot have its new shape", badShape), shapeLimits), "volume_size", "volume_type", "iops", "throughput")
 
 	const reason = "on this instance type a volume changes only while the instance is stopped"
 	rigid := strategy.OfResource(b.ask("the instance type has no Elastic Volumes", ofNewType(rigidVolumes)))
@@ -265,6 +283,17 @@ func (b *builder) optionRules() {
 		keys := slices.Collect(maps.Keys(strategy.As[tagSet](c.At("tags").New)))
 		return slices.ContainsFunc(keys, unservable)
 	}), "with instance_metadata_tags enabled, a tag key may hold only letters, digits and +-=.,_:@", "tags", "metadata_options.*.instance_metadata_tags")
+}
+
+func (b *builder) importRules() {
+	b.KeepAllBut("id", "force_destroy", "get_password_data", "user_data_replace_on_change", "tags_all")
+	b.Add(
+		strategy.Keep("user_data", "user_data_base64"),
+		strategy.Keep("user_data_base64", "user_data"),
+		strategy.Keep("placement_group", "placement_group_id"),
+		strategy.Keep("placement_group_id", "placement_group"),
+		strategy.Keep("capacity_reservation_specification.*.capacity_reservation_target", "capacity_reservation_preference"),
+	)
 }
 
 func (b *builder) stopEffects() {

@@ -32,16 +32,21 @@ func SplitTags(tags []types.Tag) (user map[string]string, marker string) {
 	return user, marker
 }
 
+func tagList(tags tagSet) (list []types.Tag) {
+	for _, key := range slices.Sorted(maps.Keys(tags)) {
+		value := tags[key]
+		list = append(list, types.Tag{Key: &key, Value: &value})
+	}
+	return list
+}
+
 // retag removes before it adds, to stay within the number of tags allowed.
 func (i *Instance) retag(ctx context.Context, id string, remove []string, add tagSet) error {
-	var gone, tags []types.Tag
+	var gone []types.Tag
 	for _, key := range remove {
 		gone = append(gone, types.Tag{Key: &key})
 	}
-	for _, key := range slices.Sorted(maps.Keys(add)) {
-		value := add[key]
-		tags = append(tags, types.Tag{Key: &key, Value: &value})
-	}
+	tags := tagList(add)
 	return inOrder(
 		when(len(gone) > 0, func() error {
 			return send(ctx, i.API.DeleteTags, &sdk.DeleteTagsInput{Resources: []string{id}, Tags: gone})

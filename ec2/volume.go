@@ -85,7 +85,7 @@ func blocksFor(cs strategy.Changes, device string, root bool) (blocks []strategy
 		blocks = cs.At("root_block_device").Elements()
 	}
 	for _, b := range cs.At("ebs_block_device").Elements() {
-		if oldText(b.Get("device_name")) == device {
+		if name := b.Get("device_name"); oldText(name) == device && newText(name) == device {
 			blocks = append(blocks, b)
 		}
 	}
@@ -106,33 +106,34 @@ func (s volumeShape) satisfies(want volumeShape) bool {
 	return s == volumeShape{want.kind, want.size, cmp.Or(want.iops, s.iops), cmp.Or(want.throughput, s.throughput)}
 }
 
-func (s volumeShape) after(blocks []strategy.Change) volumeShape {
-	want := s
-	if !ebs.TakesIOPS(s.kind) {
-		want.iops = 0 // gp2 reports a baseline
-	}
-	for _, b := range blocks {
-		kind := b.Get("volume_type")
-		want.kind = cmp.Or(changed(kind, want.kind), s.kind)
-		want.size = cmp.Or(changed(b.Get("volume_size"), want.size), s.size)
-		if want.kind != s.kind && want.iops < leastIOPS[want.kind] {
-			want.iops = 0
-		}
-		// A new type resets the speeds that the call leaves out.
-		if iops := b.Get("iops"); iops.Changed() || kind.Changed() {
-			want.iops = cmp.Or(configured[int32](iops), want.iops)
-		}
-		if throughput := b.Get("throughput"); throughput.Changed() || kind.Changed() {
-			want.throughput = cmp.Or(configured[int32](throughput), want.throughput)
-		}
-	}
-	if !ebs.TakesIOPS(want.kind) {
+// after returns the shape that the changes of a block lead to from s. at finds its fields.
+func (s volumeShape) after(at func(string) strategy.Change) volumeShape {
+	want := s.settable()
+	kind := at("volume_type")
+	want.kind = cmp.Or(changed(kind, want.kind), s.kind)
+	want.size = cmp.Or(changed(at("volume_size"), want.size), s.size)
+	if want.kind != s.kind && want.iops < leastIOPS[want.kind] {
 		want.iops = 0
 	}
-	if !ebs.TakesThroughput(want.kind) {
-		want.throughput = 0
+	// A new type resets the speeds that the call leaves out.
+	if iops := at("iops"); iops.Changed() || kind.Changed() {
+		want.iops = cmp.Or(configured[int32](iops), want.iops)
 	}
-	return want
+	if throughput := at("throughput"); throughput.Changed() || kind.Changed() {
+		want.throughput = cmp.Or(configured[int32](throughput), want.throughput)
+	}
+	return want.settable()
+}
+
+// settable returns s without the speeds that its type lacks, such as gp2's baseline.
+func (s volumeShape) settable() volumeShape {
+	if !ebs.TakesIOPS(s.kind) {
+		s.iops = 0
+	}
+	if !ebs.TakesThroughput(s.kind) {
+		s.throughput = 0
+	}
+	return s
 }
 
 // reshapes returns the shape wanted for each volume that lacks it, by id.
@@ -140,7 +141,11 @@ func (i *Instance) reshapes(ctx context.Context, cs strategy.Changes) (map[strin
 	disks, err := i.disks(ctx)
 	wanted := map[string]volumeShape{}
 	for device, d := range disks {
-		if want := d.shape().after(blocksFor(cs, device, d.root)); !d.shape().satisfies(want) {
+		want := d.shape()
+		for _, b := range blocksFor(cs, device, d.root) {
+			want = want.after(b.Get)
+		}
+		if !d.shape().satisfies(want) {
 			wanted[orZero(d.VolumeId)] = want
 		}
 	}
@@ -169,6 +174,14 @@ func (i *Instance) awaitVolumes(ctx context.Context, wanted map[string]volumeSha
 	return latest, err
 }
 
+// rigidVolumes reports a type without Elastic Volumes. The API says only which
+// types are of a previous generation, and some of those do have them.
+func rigidVolumes(t *types.InstanceTypeInfo, _ strategy.Change) bool {
+	family, _, _ := strings.Cut(string(t.InstanceType), ".")
+	elastic := []string{"c1", "c3", "c4", "g2", "g3", "g3s", "i2", "i3", "m1", "m3", "m4", "p2", "p3", "r3", "r4", "t2"}
+	return !orZero(t.CurrentGeneration) && t.Hypervisor == types.InstanceTypeHypervisorXen && !slices.Contains(elastic, family)
+}
+
 // volumeStep has no Undo. A volume never shrinks, and any other way back would
 // wait for hours of optimising and use one of the few changes allowed in a day.
 func volumeStep(after []string) step {
@@ -176,17 +189,26 @@ func volumeStep(after []string) step {
 		modifying  = types.VolumeModificationStateModifying
 		optimizing = types.VolumeModificationStateOptimizing
 	)
+	awaitTurn := func(ctx context.Context, i *Instance, cs strategy.Changes) (map[string]volumeShape, error) {
+		wanted, err := i.reshapes(ctx, cs)
+		if err == nil {
+			_, err = i.awaitVolumes(ctx, wanted, modifying, optimizing)
+		}
+		return wanted, err
+	}
 	return step{
 		Name: "modify volumes", For: volumePaths("volume_size", "volume_type", "iops", "throughput"), After: after, Optional: true,
+		// An earlier change can take hours to optimise. Other steps wait for that only if
+		// this one runs inside the stop, where waiting would be downtime.
 		Check: func(ctx context.Context, i *Instance, cs strategy.Changes) error {
-			wanted, err := i.reshapes(ctx, cs)
-			if err == nil {
-				_, err = i.awaitVolumes(ctx, wanted, modifying, optimizing)
+			t, err := i.newType(ctx, cs.At("instance_type"))
+			if t != nil && rigidVolumes(t, strategy.Change{}) {
+				_, err = awaitTurn(ctx, i, cs)
 			}
 			return err
 		},
 		Do: func(ctx context.Context, i *Instance, cs strategy.Changes) error {
-			wanted, err := i.reshapes(ctx, cs)
+			wanted, err := awaitTurn(ctx, i, cs)
 			if err != nil {
 				return err
 			}

@@ -78,7 +78,7 @@ func (s createOnce) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanR
 	plan := func() (*tfprotov5.PlanResourceChangeResponse, error) {
 		return s.ProviderServer.PlanResourceChange(ctx, req)
 	}
-	if string(req.PriorState.MsgPack) != null {
+	if string(req.PriorState.MsgPack) != null || len(req.PriorPrivate) > 0 { // the second plan of a replacement does ask
 		return plan()
 	}
 	once, _ := creates.LoadOrStore(string(req.Config.MsgPack), sync.OnceValues(plan))

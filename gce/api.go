@@ -66,7 +66,7 @@ type Write struct {
 	RequestID string
 }
 
-// NewAPI returns the API that s serves.
+// NewAPI returns the API that s serves. It is a [FullAPI].
 func NewAPI(s *compute.Service) API { return client{s} }
 
 type client struct{ s *compute.Service }
@@ -100,7 +100,12 @@ func (c client) Insert(ctx context.Context, w Write, body *compute.Instance) (*c
 }
 
 func (c client) Update(ctx context.Context, w Write, body *compute.Instance) (*compute.Operation, error) {
-	return c.s.Instances.Update(w.Project, w.Zone, w.Name, body).MostDisruptiveAllowedAction("REFRESH").RequestId(w.RequestID).Context(ctx).Do()
+	call := c.s.Instances.Update(w.Project, w.Zone, w.Name, body)
+	// No document says that a stopped instance takes this limit, and it needs none.
+	if body.Status != "TERMINATED" {
+		call = call.MostDisruptiveAllowedAction("REFRESH")
+	}
+	return call.RequestId(w.RequestID).Context(ctx).Do()
 }
 
 func (c client) Delete(ctx context.Context, w Write) (*compute.Operation, error) {

@@ -59,11 +59,22 @@ func inDoubt(err error) bool {
 	return err != nil && (status == 0 || status >= http.StatusInternalServerError)
 }
 
+func isThrottled(err error) bool {
+	return statusOf(err) == http.StatusTooManyRequests || hasReason(err, "rateLimitExceeded", "userRateLimitExceeded")
+}
+
+var errNoFullAPI = errors.New("the client is no gce.FullAPI")
+
+// denied reports that the caller may not make a read, or that its client lacks it.
+func denied(err error) bool {
+	return errors.Is(err, errNoFullAPI) || (statusOf(err) == http.StatusForbidden && !isThrottled(err))
+}
+
 // retriable marks the errors of a request that are worth repeating it for.
 // Google's client never does that by itself.
 func retriable(err error) error {
 	switch {
-	case statusOf(err) == http.StatusTooManyRequests, hasReason(err, "rateLimitExceeded", "userRateLimitExceeded", "resourceNotReady"):
+	case isThrottled(err), hasReason(err, "resourceNotReady"):
 		return strategy.Transient(err, busyLimit)
 	case inDoubt(err):
 		return strategy.Transient(err, outageLimit)
@@ -98,7 +109,19 @@ func withPart[P, B any](write func(context.Context, Write, P, B) (*compute.Opera
 // write changes the instance, and waits for the operation to end.
 func (vm *Instance) write(ctx context.Context, r request) error { return vm.writeTo(ctx, vm.ref, r) }
 
+// writeTo makes a new request if the operation finds a resource not ready: it has then
+// done nothing, and the old request's id would only lead to it again.
 func (vm *Instance) writeTo(ctx context.Context, target Ref, r request) error {
+	return strategy.Wait(ctx, func(ctx context.Context) (bool, error) {
+		err := vm.writeOnce(ctx, target, r)
+		if hasReason(err, "RESOURCE_NOT_READY") {
+			err = strategy.Transient(err, busyLimit)
+		}
+		return true, err
+	})
+}
+
+func (vm *Instance) writeOnce(ctx context.Context, target Ref, r request) error {
 	if err := vm.finish(ctx); err != nil {
 		return err
 	}

@@ -33,7 +33,9 @@ func assignOr[T scalar](field *T, c strategy.Change, unset T) {
 
 // configured returns a string as the config has it. That of a computed attribute
 // that the config leaves to the cloud is "".
-func configured(c strategy.Change) string { return strategy.As[string](c.Config()) }
+func configured(c strategy.Change) string { return configuredAs[string](c) }
+
+func configuredAs[T scalar](c strategy.Change) T { return strategy.As[T](c.Config()) }
 
 func hasElements(v cty.Value) bool { return rules.Length(v) > 0 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/inplace/inplace/internal/rules"
 	"github.com/inplace/inplace/strategy"
@@ -19,16 +20,10 @@ var (
 	})
 
 	changesTechnology = strategy.If("the confidential technology changes", func(c strategy.Change) bool {
-		technology := func(on side) string {
-			block := c.At("confidential_instance_config")
-			name := strategy.As[string](on(block.Get("confidential_instance_type")))
-			if name == "" && strategy.As[bool](on(block.Get("enable_confidential_compute"))) {
-				return "SEV"
-			}
-			return name
-		}
-		return technology(before) != technology(after)
+		return confidentialTechnology(c, before) != confidentialTechnology(c, after)
 	})
+
+	hasLocalSSDs = strategy.If("the instance has Local SSDs", func(c strategy.Change) bool { return hasElements(c.At("scratch_disk").Old) })
 
 	usesCustomerKeys = strategy.If("a disk has a customer-supplied key", func(c strategy.Change) bool {
 		disks := slices.Concat(c.At("boot_disk").Elements(), c.At("attached_disk").Elements())
@@ -54,6 +49,18 @@ var (
 	hasSeveral = strategy.If("there are several", func(c strategy.Change) bool { return rules.Length(c.New) > 1 })
 )
 
+func confidentialTechnology(c strategy.Change, on side) string {
+	block := c.At("confidential_instance_config")
+	name := strategy.As[string](on(block.Get("confidential_instance_type")))
+	if name == "" && strategy.As[bool](on(block.Get("enable_confidential_compute"))) {
+		return "SEV"
+	}
+	return name
+}
+
+// architecture returns "" for one that is not told.
+func architecture(name string) string { return strings.TrimSuffix(name, "ARCHITECTURE_UNSPECIFIED") }
+
 func notOffered(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {
 	t, err := vm.machineType(ctx, newOf[string](c))
 	return t == nil, err
@@ -68,46 +75,12 @@ func changesArchitecture(ctx context.Context, vm *Instance, c strategy.Change) (
 	var architectures []string
 	for _, name := range []string{oldOf[string](c), newOf[string](c)} {
 		t, err := vm.machineType(ctx, name)
-		if err != nil || t == nil || t.Architecture == "" || t.Architecture == "ARCHITECTURE_UNSPECIFIED" {
+		if err != nil || architecture(orZero(t).Architecture) == "" {
 			return false, err
 		}
 		architectures = append(architectures, t.Architecture)
 	}
 	return architectures[0] != architectures[1], nil
-}
-
-// cannotBeCreated keeps the refusals of a machine type from lapsing when another
-// attribute replaces the instance.
-func cannotBeCreated(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {
-	machine, zone := c.At("machine_type"), c.At("zone")
-	if !machine.Changed() && !zone.Changed() {
-		return false, nil
-	}
-	there := vm
-	if zone.Changed() && newOf[string](zone) != "" {
-		there = NewInstance(vm.api, Ref{vm.ref.Project, nameOf(newOf[string](zone)), vm.ref.Name})
-	}
-	if missing, err := notOffered(ctx, there, machine); missing || err != nil {
-		return missing, err
-	}
-	differs, err := changesArchitecture(ctx, vm, machine)
-	return differs && keepsBootSource(c), err
-}
-
-// cannotHoldImage is false for an image that cannot be read: the same apply may
-// create it.
-func cannotHoldImage(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {
-	size := strategy.As[int64](c.At(bootParams + "size").Config())
-	if size == 0 || c.At("project").Changed() {
-		return false, nil
-	}
-	found, _ := vm.findImage(ctx, parseImage(strategy.As[string](c.At(bootParams+"image").Config())))
-	return size < orZero(found).DiskSizeGb, nil
-}
-
-func keepsBootSource(c strategy.Change) bool {
-	disk := c.At("boot_disk")
-	return disk.InSchema() && !anyChanged(disk, "source", "initialize_params.image", "initialize_params.snapshot")
 }
 
 func changesAttachedGPUs(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {
@@ -146,7 +119,12 @@ func changesImage(ctx context.Context, vm *Instance, c strategy.Change) (bool, e
 	if old == "" {
 		return oldOf[string](c.Sibling("snapshot")) != "", nil
 	}
-	want := parseImage(newOf[string](c))
+	return vm.notOfFamily(ctx, old, newOf[string](c))
+}
+
+// notOfFamily reports whether wanted is anything but the family of the image old.
+func (vm *Instance) notOfFamily(ctx context.Context, old, wanted string) (bool, error) {
+	want := parseImage(wanted)
 	if !want.family || !want.mayBeIn(parseImage(old).project, vm.ref.Project) {
 		return true, nil
 	}

@@ -128,3 +128,5 @@ var byName = diffsuppress.Canonical("name or link", func(s string) (string, bool
 func defaultsTo(name, value string) diffsuppress.Equivalence {
 	return diffsuppress.Canonical(name, func(s string) (string, bool) { return cmp.Or(s, value), true })
 }
+
+var dnsName = diffsuppress.DNSName()

@@ -3,6 +3,7 @@ package gce
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -167,7 +168,7 @@ func publicFamily(r imageRef) string {
 // if there is none, or if the image is gone or may not be read.
 func (vm *Instance) ImageFamily(ctx context.Context, link string) (string, error) {
 	family, err := vm.familyOf(ctx, link)
-	if hasReason(err, "forbidden") {
+	if denied(err) {
 		return "", nil
 	}
 	return family, err
@@ -198,8 +199,13 @@ func (vm *Instance) imageURL(ctx context.Context, s string) (string, error) {
 	return found.SelfLink, nil
 }
 
+var errNoImage = errors.New("no image or family")
+
 // findImage returns the image that r stands for now.
 func (vm *Instance) findImage(ctx context.Context, r imageRef) (*compute.Image, error) {
+	if r.name == "" {
+		return nil, fmt.Errorf("%w has a name of this form", errNoImage)
+	}
 	projects := []string{cmp.Or(r.project, vm.ref.Project)}
 	if public := publicProjectOf(r.name); r.project == "" && !r.ownProject && public != "" {
 		projects = append(projects, public)
@@ -221,5 +227,5 @@ func (vm *Instance) findImage(ctx context.Context, r imageRef) (*compute.Image, 
 			}
 		}
 	}
-	return nil, fmt.Errorf("no image or family is named %q in %s", r.name, strings.Join(projects, " or "))
+	return nil, fmt.Errorf("%w is named %q in %s", errNoImage, r.name, strings.Join(projects, " or "))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,6 +34,7 @@ type Instance struct {
 	target     Ref                // of that operation
 	pollErrors int
 	types      map[string]*compute.MachineType
+	guesses    bool  // the types may not be read, so each is taken to exist
 	seen       *view // by the latest read of a setting
 }
 
@@ -211,7 +213,10 @@ func (vm *Instance) machineType(ctx context.Context, name string) (*compute.Mach
 	t, err := fetch(ctx, func(ctx context.Context) (*compute.MachineType, error) {
 		return vm.api.MachineType(ctx, vm.ref.named(name))
 	})
-	if unlessNotFound(err) != nil {
+	if denied(err) {
+		vm.guesses = true
+		t = &compute.MachineType{Name: name}
+	} else if unlessNotFound(err) != nil {
 		return nil, fmt.Errorf("reading the machine type: %w", err)
 	}
 	vm.types[name] = t
@@ -219,8 +224,16 @@ func (vm *Instance) machineType(ctx context.Context, name string) (*compute.Mach
 }
 
 func (vm *Instance) hasBuiltInGPUs(ctx context.Context, machineType string) (bool, error) {
-	t, err := vm.machineType(ctx, machineType)
-	return len(orZero(t).Accelerators) > 0, err
+	_, err := vm.machineType(ctx, machineType)
+	return vm.hasGPUsBuiltIn(machineType), err
+}
+
+var acceleratorSeries = regexp.MustCompile(`^(a\d|g[2-9])`)
+
+// hasGPUsBuiltIn is for a type that has been read. If that was denied, it goes by the name.
+func (vm *Instance) hasGPUsBuiltIn(machineType string) bool {
+	name := bareType(machineType)
+	return len(orZero(vm.types[name]).Accelerators) > 0 || (vm.guesses && acceleratorSeries.MatchString(name))
 }
 
 // orZero returns a copy of what p points to, or the zero value.
@@ -237,6 +250,10 @@ func bootDevice(vm *compute.Instance) compute.AttachedDisk {
 		return *vm.Disks[i]
 	}
 	return compute.AttachedDisk{}
+}
+
+func hasUEFI(vm *compute.Instance) bool {
+	return slices.ContainsFunc(bootDevice(vm).GuestOsFeatures, func(f *compute.GuestOsFeature) bool { return f.Type == "UEFI_COMPATIBLE" })
 }
 
 func (vm *Instance) setLabels(ctx context.Context, now *compute.Instance, labels map[string]string) error {

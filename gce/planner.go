@@ -25,6 +25,7 @@ func Planner[M any](client func(meta M) API) strategy.Planner[*Instance] {
 				carry(deletionProtection, step{Name: "set deletion protection", For: []string{"deletion_protection"}}),
 				carry(otherProperties, step{Name: "update properties", For: []string{"description", "can_ip_forward"}}),
 				carry(resourcePolicies, step{Name: "set resource policies", For: []string{"resource_policies"}}),
+				resourceTagsStep(),
 			},
 			hardwareSteps(),
 			[]step{

@@ -69,6 +69,13 @@ func (v *view) update(ctx context.Context, edit func(*compute.Instance)) error {
 	if shield := whole.ShieldedInstanceConfig; shield != nil {
 		whole.ShieldedInstanceConfig = explicitShield(*shield)
 	}
+	// The API sometimes reports how a disk was made, and then refuses to be told so.
+	whole.Disks = nil
+	for _, d := range v.now.Disks {
+		disk := *d
+		disk.InitializeParams = nil
+		whole.Disks = append(whole.Disks, &disk)
+	}
 	edit(&whole)
 	return v.write(ctx, with(v.api.Update, &whole))
 }

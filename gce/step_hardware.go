@@ -179,10 +179,6 @@ func loadTypes(ctx context.Context, v *view) error {
 	return err
 }
 
-func (v *view) hasGPUsBuiltIn(machineType string) bool {
-	return len(orZero(v.types[machineType]).Accelerators) > 0
-}
-
 func (v *view) hardware() hardware {
 	h := hardware{
 		machineType: bareType(v.now.MachineType),

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	"google.golang.org/api/compute/v1"
 
@@ -73,7 +74,7 @@ func (v *view) wantedPatch(c strategy.Change, nic *compute.NetworkInterface) pat
 		p.AliasIpRanges = nil
 		for _, e := range aliases.Elements() {
 			if cidr := e.Get("ip_cidr_range"); !e.New.IsNull() {
-				alias := &compute.AliasIpRange{IpCidrRange: newOf[string](cidr), SubnetworkRangeName: newOf[string](e.Get("subnetwork_range_name"))}
+				alias := &compute.AliasIpRange{IpCidrRange: oldOf[string](cidr), SubnetworkRangeName: newOf[string](e.Get("subnetwork_range_name"))}
 				if moves || e.Changed() { // a bare netmask is allocated anew
 					alias.IpCidrRange = configured(cidr)
 				}
@@ -102,7 +103,9 @@ func ipv6Access(c strategy.Change, moves bool) *compute.AccessConfig {
 	if !moves {
 		a.ExternalIpv6 = newOf[string](c.Get("external_ipv6"))
 	}
-	if a.ExternalIpv6 != "" {
+	if a.ExternalIpv6 == "" {
+		a.ExternalIpv6 = released(c.Get("external_ipv6"))
+	} else {
 		// The API has one length, which is also what "" stands for.
 		length, _ := strconv.ParseInt(newOf[string](c.Get("external_ipv6_prefix_length")), 10, 64)
 		a.ExternalIpv6PrefixLength = cmp.Or(length, 96)
@@ -113,12 +116,59 @@ func ipv6Access(c strategy.Change, moves bool) *compute.AccessConfig {
 // agrees reports whether have is what was wanted, if anything was.
 func agrees[T comparable](have, want T) bool { return have == cmp.Or(want, have) }
 
+// anyBut starts a wanted address that stands for every address but the one that follows.
+const anyBut = "!"
+
+// released returns the wanted address for one that the change lets go of, or else "".
+func released(address strategy.Change) string {
+	if !address.Changed() || oldOf[string](address) == "" {
+		return ""
+	}
+	return anyBut + oldOf[string](address)
+}
+
+func addressAgrees(have, want string) bool {
+	if other, ok := strings.CutPrefix(want, anyBut); ok {
+		return have != other
+	}
+	return agrees(have, want)
+}
+
+// asRequest returns a wanted access config with the choice of a new address left to the cloud.
+func asRequest(want *compute.AccessConfig) *compute.AccessConfig {
+	body := *want
+	for _, address := range []*string{&body.NatIP, &body.ExternalIpv6} {
+		if strings.HasPrefix(*address, anyBut) {
+			*address = ""
+		}
+	}
+	return &body
+}
+
 func samePlace(have, want patch) bool {
 	return agrees(have.Network, want.Network) && agrees(have.Subnetwork, want.Subnetwork)
 }
 
 func sameAlias(have, want *compute.AliasIpRange) bool {
 	return aliasRange.Equal(have.IpCidrRange, want.IpCidrRange) && have.SubnetworkRangeName == want.SubnetworkRangeName
+}
+
+// sameAliases ignores order. A bare netmask gets only a range that no other asks for.
+func sameAliases(have, want []*compute.AliasIpRange) bool {
+	left := slices.Clone(have)
+	for _, netmasks := range []bool{false, true} {
+		for _, alias := range want {
+			if strings.HasPrefix(alias.IpCidrRange, "/") != netmasks {
+				continue
+			}
+			i := slices.IndexFunc(left, func(have *compute.AliasIpRange) bool { return sameAlias(have, alias) })
+			if i < 0 {
+				return false
+			}
+			left = slices.Delete(left, i, i+1)
+		}
+	}
+	return len(left) == 0
 }
 
 func sameIPv6(have, want patch) bool {
@@ -128,7 +178,7 @@ func sameIPv6(have, want patch) bool {
 
 func samePatch(have, want patch) bool {
 	return samePlace(have, want) && agrees(have.NetworkIP, want.NetworkIP) && agrees(have.StackType, want.StackType) &&
-		slices.EqualFunc(have.AliasIpRanges, want.AliasIpRanges, sameAlias) && sameIPv6(have, want)
+		sameAliases(have.AliasIpRanges, want.AliasIpRanges) && sameIPv6(have, want)
 }
 
 var interfaces = setting[map[string]patch]{
@@ -159,6 +209,10 @@ func (v *view) patchInterface(ctx context.Context, nic *compute.NetworkInterface
 		p.Ipv6AccessConfigs = nil
 	} else if len(have.Ipv6AccessConfigs) > 0 {
 		p.ForceSendFields = append(p.ForceSendFields, "Ipv6AccessConfigs")
+	}
+	p.Ipv6AccessConfigs = slices.Clone(p.Ipv6AccessConfigs)
+	for i, access := range p.Ipv6AccessConfigs {
+		p.Ipv6AccessConfigs[i] = asRequest(access)
 	}
 	if !samePlace(have, p) {
 		return v.write(ctx, withPart(v.api.UpdateNetworkInterface, nic.Name, &p))
@@ -202,7 +256,7 @@ func sameAddress(have, want *compute.AccessConfig) bool {
 	if have == nil || want == nil {
 		return have == want
 	}
-	return agrees(have.NatIP, want.NatIP) && agrees(have.ExternalIpv6, want.ExternalIpv6) &&
+	return addressAgrees(have.NatIP, want.NatIP) && addressAgrees(have.ExternalIpv6, want.ExternalIpv6) &&
 		agrees(have.ExternalIpv6PrefixLength, want.ExternalIpv6PrefixLength) &&
 		agrees(have.NetworkTier, want.NetworkTier) && agrees(have.Name, want.Name)
 }
@@ -223,7 +277,7 @@ var addresses = setting[accessConfigs]{
 			}
 			ptr := newOf[string](c.Get("public_ptr_domain_name"))
 			return &compute.AccessConfig{
-				NatIP: configured(c.Get("nat_ip")), NetworkTier: newOf[string](c.Get("network_tier")),
+				NatIP: cmp.Or(configured(c.Get("nat_ip")), released(c.Get("nat_ip"))), NetworkTier: newOf[string](c.Get("network_tier")),
 				PublicPtrDomainName: ptr, SetPublicPtr: ptr != "",
 			}
 		})
@@ -260,7 +314,7 @@ func (v *view) putAccess(ctx context.Context, nic string, have, want *compute.Ac
 	// that is gone, and another is the nearest thing. No error says so reliably,
 	// and a reserved address must not be lost to a passing refusal: so ask twice.
 	for range 2 {
-		err := v.write(ctx, withPart(v.api.AddAccessConfig, nic, want))
+		err := v.write(ctx, withPart(v.api.AddAccessConfig, nic, asRequest(want)))
 		status := statusOf(err)
 		restoring := want.Name != "" && want.NatIP != ""
 		maybeGone := status == http.StatusBadRequest || status == http.StatusNotFound

@@ -11,6 +11,8 @@ import (
 	"github.com/inplace/inplace/strategy"
 )
 
+const maintenancePath = "scheduling.*.on_host_maintenance"
+
 const (
 	spot      = "SPOT"
 	standard  = "STANDARD"
@@ -130,7 +132,7 @@ func (v *view) fitMaintenance(h *hardware) {
 	case cannotMigrate(*h):
 		h.scheduling.OnHostMaintenance = terminate
 	case isConfidential(v.now):
-	case cannotMigrate(was) || seriesOf(h.machineType) == "e2":
+	case cannotMigrate(was), seriesOf(h.machineType) == "e2", v.changes.At(maintenancePath).Changed():
 		h.scheduling.OnHostMaintenance = migrate
 	}
 }

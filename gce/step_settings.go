@@ -165,6 +165,26 @@ var otherProperties = setting[properties]{
 	}),
 }
 
+const resourceTags = "params.*.resource_manager_tags"
+
+// resourceTagsStep is no setting, because the API never reports these tags. It ignores an
+// empty map, so the first of them cannot be taken back.
+func resourceTagsStep() step {
+	set := func(ctx context.Context, vm *Instance, cs strategy.Changes) error {
+		now, err := vm.get(ctx)
+		if err != nil {
+			return err
+		}
+		tags := strategy.Attr[map[string]string](resourceTags).New(cs)
+		v := &view{Instance: vm, now: now}
+		return againIfStale(v.update(ctx, func(whole *compute.Instance) { whole.Params = &compute.InstanceParams{ResourceManagerTags: tags} }))
+	}
+	return step{
+		Name: "set resource manager tags", For: []string{resourceTags}, Optional: true, Do: set, Undo: strategy.Reverse(set),
+		Irreversible: func(cs strategy.Changes) bool { return !hasElements(cs.At(resourceTags).Old) },
+	}
+}
+
 func (v *view) policies(links []string) []string {
 	var paths []string
 	for _, link := range links {
@@ -239,7 +259,7 @@ var shield = setting[compute.ShieldedInstanceConfig]{
 	Want: wants(func(v *view) compute.ShieldedInstanceConfig {
 		c := v.changes.At("shielded_instance_config")
 		s := orZero(v.now.ShieldedInstanceConfig)
-		uefi := slices.ContainsFunc(bootDevice(v.now).GuestOsFeatures, func(f *compute.GuestOsFeature) bool { return f.Type == "UEFI_COMPATIBLE" })
+		uefi := hasUEFI(v.now)
 		assign(&s.EnableSecureBoot, c.Get("enable_secure_boot"))
 		assignOr(&s.EnableVtpm, c.Get("enable_vtpm"), uefi)
 		assignOr(&s.EnableIntegrityMonitoring, c.Get("enable_integrity_monitoring"), uefi)

@@ -10,18 +10,21 @@ import (
 
 // Table returns the cost of changing each attribute of google_compute_instance,
 // and the equivalences of their values. client finds the API in the provider's
-// meta value: a plan asks it about a machine type, zone, GPUs or image that
-// changes, and about nothing else.
+// meta value: a plan asks it only about what changes, and about what a replacement
+// needs.
 //
 // A stop needs allow_stopping_for_update, if the schema has that. A replacement
 // is refused if the instance is protected from deletion, or if the new one could
-// not have its machine type or hold its image.
+// not be created.
+//
+// An import loses nothing that the config leaves out, and removing a computed attribute
+// from a config returns it to its default. See [strategy.Keep] and [strategy.RevertTo].
 func Table[M any](client func(meta M) API) strategy.Table {
 	if client == nil {
 		panic("gce: the client function is nil")
 	}
-	ask := rules.NewAsker(func(meta M, id string) (*Instance, error) { return open(client(meta), id) })
-	b := &builder{ask: ask}
+	handle := func(meta M, id string) (*Instance, error) { return open(client(meta), id) }
+	b := &builder{ask: rules.NewAsker(handle)}
 	b.Noun = "instance"
 	b.Power = strategy.PowerAttributes{Actual: "current_status", Desired: "desired_status", Values: maps.Clone(powers)}
 	b.spellings()
@@ -31,6 +34,10 @@ func Table[M any](client func(meta M) API) strategy.Table {
 	b.diskRules()
 	b.networkRules()
 	b.ceilings()
+	b.doomedRules()
+	b.impossibleRules()
+	b.importRules()
+	b.Add(defaultRules(handle)...)
 	b.OnStop = []strategy.StopEffect{
 		{Recomputes: []string{"cpu_platform", nicField + "access_config.*.nat_ip"}},
 		{When: isSuspended, Loses: "the memory that was saved"},
@@ -38,9 +45,16 @@ func Table[M any](client func(meta M) API) strategy.Table {
 	return b.WherePresent()
 }
 
-type builder struct {
-	rules.Builder
-	ask rules.Asker[*Instance]
+func (b *builder) importRules() {
+	const scheduling = "scheduling.*."
+	b.KeepAllBut("allow_stopping_for_update", "deletion_policy", "desired_status")
+	b.Add(
+		strategy.Keep("metadata_startup_script", "metadata"),
+		// Compute Engine implies these for a machine that can be preempted.
+		strategy.Keep(scheduling+"preemptible", "provisioning_model"),
+		strategy.Keep(scheduling+"automatic_restart", "provisioning_model", "preemptible"),
+		strategy.Keep(scheduling+"instance_termination_action", "provisioning_model"),
+	)
 }
 
 func (b *builder) ceilings() {
@@ -49,13 +63,7 @@ func (b *builder) ceilings() {
 		"it could not be started again without its customer-supplied encryption keys; stop it yourself first")
 	b.Forbid(strategy.Replace, isProtected,
 		"it is protected from deletion; turn that off in an apply of its own first")
-	b.ForbidDoomed(b.ask("the new instance cannot have its machine type", cannotBeCreated),
-		"the new one could not be created: its zone does not offer the machine type, or its boot disk is for another architecture")
-	b.ForbidDoomed(b.ask("the new boot disk cannot hold its image", cannotHoldImage),
-		"the new one could not be created: its boot disk would be smaller than its image")
 }
-
-var dnsName = diffsuppress.DNSName()
 
 func (b *builder) spellings() {
 	b.Add(
@@ -76,7 +84,14 @@ func (b *builder) spellings() {
 		strategy.Same(nicField+"ipv6_access_config.*.public_ptr_domain_name", dnsName),
 		strategy.Same(nicField+"ipv6_access_config.*.external_ipv6", diffsuppress.IP()),
 		strategy.Same(nicField+"ipv6_address", diffsuppress.IP()),
+		strategy.Same(nicField+"stack_type", defaultsTo("stack type", "IPV4_ONLY")),
+		strategy.Same("attached_disk.*.mode", defaultsTo("disk mode", readWrite)),
+
 		strategy.Key("attached_disk", "source"),
+		strategy.Key("scratch_disk", "device_name"),
+		strategy.Unordered("scratch_disk"),
+		strategy.Key(nicField+"alias_ip_range", "ip_cidr_range"),
+		strategy.Unordered(nicField+"alias_ip_range"),
 	)
 	for _, path := range []string{
 		"resource_policies", "instance_encryption_key.*.kms_key_self_link",
@@ -89,13 +104,6 @@ func (b *builder) spellings() {
 	}
 }
 
-var (
-	on         = strategy.On
-	live       = strategy.Match.Live
-	none       = strategy.Match.None
-	atCreation = rules.Replace("it is fixed when the instance is created")
-)
-
 func (b *builder) instanceRules() {
 	b.Each(none, "allow_stopping_for_update", "deletion_policy", "metadata_startup_script")
 	b.Each(live, "can_ip_forward", "deletion_protection", "description", "desired_status", "resource_policies")
@@ -107,7 +115,7 @@ func (b *builder) instanceRules() {
 	}
 	b.Under("instance_encryption_key.*.", atCreation, "kms_key_self_link", "kms_key_service_account")
 	b.Under("network_performance_config.*.", atCreation, "total_egress_bandwidth_tier")
-	b.Under("params.*.", atCreation, "resource_manager_tags")
+	b.Add(on(resourceTags).Live(), on(resourceTags).When(strategy.Unsets).Replace("the API ignores a request to remove the last of these tags"))
 	b.Under("reservation_affinity.*.", atCreation, "type", "specific_reservation.*.key", "specific_reservation.*.values")
 	b.Under("service_account.*.", rules.Stop("only a stopped instance can change its service account or scopes"), "email", "scopes")
 	b.Under("shielded_instance_config.*.", rules.Stop("only a stopped instance can change its Shielded VM options"),
@@ -123,13 +131,12 @@ func (b *builder) instanceRules() {
 	)
 }
 
-const maintenancePath = "scheduling.*.on_host_maintenance"
-
 func (b *builder) hardwareRules() {
 	machine, gpus := on("machine_type"), on("guest_accelerator")
 	b.Add(
 		machine.Stop("only a stopped instance can change its machine type"),
 		machine.When(leavesPlatform).Stop("a CPU platform that is not configured is released with the old series").Recomputes("min_cpu_platform"),
+		machine.When(hasLocalSSDs).Stop("Google does not support this with Local SSDs; if it is refused, the instance is started again as it was"),
 		machine.When(b.ask("the zone does not offer it", notOffered)).Refuse("the zone does not offer {new}"),
 		machine.When(b.ask("the architecture changes", changesArchitecture)).
 			Refuse("the boot disk is for another architecture than {new}; change the image too"),
@@ -201,7 +208,10 @@ func (b *builder) networkRules() {
 	}
 	b.Under(nicField, atCreation, "network_attachment", "nic_type", "queue_count", "vlan")
 	b.Under(nicField, live, "internal_ipv6_prefix_length", "ipv6_address")
-	b.Under(nicField+"access_config.*.", live, "nat_ip", "public_ptr_domain_name")
+	for _, address := range []string{"access_config.*.nat_ip", "ipv6_access_config.*.external_ipv6"} {
+		b.Add(on(nicField + address).Live().Recomputes(nicField + address))
+	}
+	b.Under(nicField+"access_config.*.", live, "public_ptr_domain_name")
 	b.Under(nicField+"alias_ip_range.*.", live, "ip_cidr_range", "subnetwork_range_name")
-	b.Under(nicField+"ipv6_access_config.*.", live, "external_ipv6", "external_ipv6_prefix_length", "name", "network_tier", "public_ptr_domain_name")
+	b.Under(nicField+"ipv6_access_config.*.", live, "external_ipv6_prefix_length", "name", "network_tier", "public_ptr_domain_name")
 }

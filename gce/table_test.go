@@ -117,6 +117,7 @@ func TestEveryAttributeHasARuleOfItsOwn(t *testing.T) {
 		{params + `size`, "live replace"},
 		{`network_interface.*network_ip`, "stop replace"},
 		{`network_interface.*igmp_query`, "refuse"},
+		{`params.*resource_manager_tags`, "live replace"},
 		{`labels|metadata|tags|deletion_protection|description|can_ip_forward|resource_policies|desired_status|attached_disk.*|boot_disk.*auto_delete`, "live"},
 		{params + `(labels|provisioned_.*|resource_policies)`, "live"},
 		{`network_interface.*(access_config|alias_ip_range|stack_type|ipv6).*`, "live"},
@@ -124,7 +125,7 @@ func TestEveryAttributeHasARuleOfItsOwn(t *testing.T) {
 		{`(scheduling|service_account|shielded_instance_config|advanced_machine_features).*|min_cpu_platform|enable_display`, "stop"},
 		{`network_interface\.\*\.(network|subnetwork|subnetwork_project)`, "stop"},
 		{`name|project|zone|hostname|metadata_startup_script|key_revocation_action_type|network_interface.*(nic_type|queue_count|vlan|network_attachment)`, "replace"},
-		{`(boot_disk|scratch_disk|confidential_instance_config|instance_encryption_key|reservation_affinity|network_performance_config|params).*`, "replace"},
+		{`(boot_disk|scratch_disk|confidential_instance_config|instance_encryption_key|reservation_affinity|network_performance_config).*`, "replace"},
 	}
 	all, actual := paths(googleResource(t), "", map[string]*schema.Schema{}), costs(table)
 	for path, s := range all {

@@ -18,7 +18,8 @@ type API interface {
 	DeleteLaunchConfiguration(context.Context, *autoscaling.DeleteLaunchConfigurationInput, ...func(*autoscaling.Options)) (*autoscaling.DeleteLaunchConfigurationOutput, error)
 }
 
-// EC2API is the part of *ec2.Client that this package calls. It only reads.
+// EC2API is the part of *ec2.Client that this package needs. It only reads. If the
+// client also has DescribeKeyPairs and DescribeSecurityGroups, a plan checks those too.
 type EC2API interface {
 	ec2.DescribeImagesAPIClient
 	ec2.DescribeInstanceTypesAPIClient

@@ -3,6 +3,7 @@ package launchconfig
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +12,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
-	"github.com/inplace/inplace/internal/ebs"
+	instances "github.com/inplace/inplace/ec2"
+	"github.com/inplace/inplace/internal/awscode"
 	"github.com/inplace/inplace/internal/rules"
 	"github.com/inplace/inplace/strategy"
 )
@@ -33,7 +35,7 @@ func forbidUnlaunchable[M any](b *rules.Builder, client func(M) EC2API) {
 	ask := func(holds func(context.Context, EC2API, strategy.Change) (bool, error)) strategy.Condition {
 		return strategy.Ask(uncreatable, func(ctx context.Context, meta M, c strategy.Change) (bool, error) {
 			found, err := holds(ctx, client(meta), c)
-			if hasCode(err, "UnauthorizedOperation") {
+			if hasCode(err, awscode.Unanswered...) {
 				return false, nil // the create needs no such permission
 			}
 			return found, err
@@ -49,6 +51,20 @@ func forbidUnlaunchable[M any](b *rules.Builder, client func(M) EC2API) {
 			return found == o, err
 		}), string(o))
 	}
+	const createFirst = "; if this config creates it, apply that part first"
+	b.ForbidDoomed(ask(noSuchKeyPair), "choose a key pair that exists"+createFirst)
+	b.ForbidDoomed(ask(noSuchGroup), "choose security groups that exist")
+	b.ForbidDoomed(strategy.If(uncreatable, func(c strategy.Change) bool {
+		return sha1Digest.Match(instances.UserDataBytes(configured[string](c.At(userData))))
+	}),
+		"give the script itself in "+userData+": it has a SHA-1, as a config does that was generated from state")
+	b.ForbidDoomed(strategy.Ask(uncreatable, func(ctx context.Context, meta M, c strategy.Change) (bool, error) {
+		if len(rules.ConfiguredBlocks(c, rootBlock)) == 0 {
+			return false, nil
+		}
+		_, err := newImage(ctx, client(meta), c.At("image_id"))
+		return hasCode(err, awscode.Unanswered...), nil
+	}), "allow ec2:DescribeImages: a root block needs it to find its device")
 	b.ForbidDoomed(strategy.If(uncreatable, badPrice), "give the Spot price as a number, of at least 0.001")
 	for _, f := range flaws {
 		b.ForbidDoomed(strategy.If(uncreatable, f.in), f.advice)
@@ -62,6 +78,40 @@ func forbidUnlaunchable[M any](b *rules.Builder, client func(M) EC2API) {
 }
 
 const uncreatable = "it could not be created"
+
+var sha1Digest = regexp.MustCompile(`^[0-9a-f]{40}$`)
+
+type keyPairDescriber interface {
+	DescribeKeyPairs(context.Context, *ec2.DescribeKeyPairsInput, ...func(*ec2.Options)) (*ec2.DescribeKeyPairsOutput, error)
+}
+
+func noSuchKeyPair(ctx context.Context, api EC2API, c strategy.Change) (bool, error) {
+	name := configured[string](c.At("key_name"))
+	client, can := api.(keyPairDescriber)
+	if name == "" || !can {
+		return false, nil
+	}
+	_, err := client.DescribeKeyPairs(ctx, &ec2.DescribeKeyPairsInput{KeyNames: []string{name}})
+	if hasCode(err, "InvalidKeyPair.NotFound") {
+		return true, nil
+	}
+	return false, err
+}
+
+// noSuchGroup checks the groups that are given by id.
+func noSuchGroup(ctx context.Context, api EC2API, c strategy.Change) (bool, error) {
+	groups := strategy.Attr[[]string]("security_groups").Config(c)
+	ids := slices.DeleteFunc(groups, func(group string) bool { return !strings.HasPrefix(group, "sg-") })
+	client, can := api.(ec2.DescribeSecurityGroupsAPIClient)
+	if len(ids) == 0 || !can {
+		return false, nil
+	}
+	_, err := client.DescribeSecurityGroups(ctx, &ec2.DescribeSecurityGroupsInput{GroupIds: ids})
+	if hasCode(err, awscode.NoSuchGroup...) {
+		return true, nil
+	}
+	return false, err
+}
 
 func badPrice(c strategy.Change) bool {
 	text := configured[string](c.At("spot_price"))
@@ -111,7 +161,7 @@ func findImage(ctx context.Context, api EC2API, id string) (*types.Image, error)
 	}
 	out, err := api.DescribeImages(ctx, &ec2.DescribeImagesInput{ImageIds: []string{id}, IncludeDeprecated: aws.Bool(true)})
 	switch {
-	case hasCode(err, ebs.NoSuchImageCodes...):
+	case hasCode(err, awscode.NoSuchImage...):
 		return nil, nil
 	case err != nil:
 		return nil, fmt.Errorf("describing the image: %w", err)

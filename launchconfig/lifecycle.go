@@ -47,7 +47,7 @@ func Create(ctx context.Context, api API, in autoscaling.CreateLaunchConfigurati
 	}
 	err := strategy.Wait(ctx, func(ctx context.Context) (bool, error) {
 		_, err := api.CreateLaunchConfiguration(ctx, &in)
-		if hasCode(err, "ValidationError") && strings.Contains(err.Error(), "Invalid IamInstanceProfile") {
+		if iamLags(err, in.IamInstanceProfile != nil) {
 			return false, strategy.Transient(err, propagation)
 		}
 		return true, err
@@ -61,6 +61,14 @@ func Create(ctx context.Context, api API, in autoscaling.CreateLaunchConfigurati
 		return name, nil // the client lost a reply and sent the call again
 	}
 	return "", fmt.Errorf("launch configuration %s exists already; import it, or use a name prefix so that a replacement gets a name of its own: %w", name, err)
+}
+
+// iamLags reports how Auto Scaling answers until it has learnt of a profile and its role.
+func iamLags(err error, hasProfile bool) bool {
+	if !hasCode(err, "ValidationError") {
+		return false
+	}
+	return strings.Contains(err.Error(), "Invalid IamInstanceProfile") || (hasProfile && strings.Contains(err.Error(), "not authorized"))
 }
 
 // Find returns the named launch configuration, or nil if there is none.

@@ -79,6 +79,12 @@ var actions = map[string]map[string]action{
 		"GetDefaultCreditSpecification":        takes((*Cloud).getDefaultCredits, "InstanceFamily"),
 		"ModifyDefaultCreditSpecification":     takes((*Cloud).modifyDefaultCredits, "InstanceFamily CpuCredits"),
 
+		"GetEbsEncryptionByDefault":      takes((*Cloud).encryptionByDefault),
+		"EnableEbsEncryptionByDefault":   takes((*Cloud).encryptionByDefault),
+		"DisableEbsEncryptionByDefault":  takes((*Cloud).encryptionByDefault),
+		"GetInstanceMetadataDefaults":    takes((*Cloud).getMetadataDefaults),
+		"ModifyInstanceMetadataDefaults": takes((*Cloud).modifyMetadataDefaults, "HttpTokens HttpPutResponseHopLimit"),
+
 		"AssociateIamInstanceProfile":            takes((*Cloud).associateProfile, "InstanceId", profiled),
 		"DisassociateIamInstanceProfile":         takes((*Cloud).disassociateProfile, "AssociationId"),
 		"ReplaceIamInstanceProfileAssociation":   takes((*Cloud).replaceProfile, "AssociationId", profiled),
@@ -123,6 +129,8 @@ var actions = map[string]map[string]action{
 		"DescribeVpcs":            takes((*Cloud).describeVPCs, paged, "VpcId.N"),
 		"DescribeSubnets":         takes((*Cloud).describeSubnets, paged, "SubnetId.N"),
 		"DescribeSecurityGroups":  takes((*Cloud).describeSecurityGroups, paged, "GroupId.N GroupName.N"),
+		"DescribeKeyPairs":        takes((*Cloud).describeKeyPairs, "KeyName.N"),
+		"DescribeSnapshots":       takes((*Cloud).describeSnapshots, "SnapshotId.N"),
 		"CreatePlacementGroup":    takes((*Cloud).createPlacementGroup, "GroupName Strategy"),
 		"DescribePlacementGroups": takes((*Cloud).describePlacementGroups, filtered, "GroupName.N GroupId.N"),
 	},

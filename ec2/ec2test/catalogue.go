@@ -162,6 +162,7 @@ func (t *instanceType) render() markup {
 		flag("burstablePerformanceSupported", t.is(burstable)),
 		flag("dedicatedHostsSupported", !t.is(noHosts)),
 		flag("instanceStorageSupported", t.is(localDisks)),
+		text("nitroEnclavesSupport", choose(t.is(xen|burstable), "unsupported", "supported")),
 		text("hypervisor", choose(t.is(xen), "xen", "nitro")),
 		words("supportedRootDeviceTypes", choose(t.is(storeRoot), "ebs instance-store", "ebs")),
 		words("supportedUsageClasses", "on-demand spot"),
@@ -180,6 +181,7 @@ func (t *instanceType) render() markup {
 		el("networkInfo",
 			number("maximumNetworkInterfaces", t.nics), number("maximumNetworkCards", choose(t.is(cards), 4, 1)),
 			number("ipv4AddressesPerInterface", t.addresses), number("ipv6AddressesPerInterface", t.addresses), flag("ipv6Supported", true),
+			text("enaSupport", choose(t.is(xen), "unsupported", "required")),
 			when(t.is(weighting), words("bandwidthWeightings", "default vpc-1 ebs-1"))),
 		el("placementGroupInfo", words("supportedStrategies", choose(t.is(burstable), "partition spread", "cluster partition spread"))),
 	)

@@ -22,6 +22,9 @@ type Options struct {
 	VolumeTime time.Duration
 	// OptimizeTime is how long it is then optimizing, and takes no new change.
 	OptimizeTime time.Duration
+	// CreateVolumeTime is how long CreateVolume's volume is creating, and
+	// cannot be attached.
+	CreateVolumeTime time.Duration
 	// SettleTime is how long metadata options and monitoring are pending, an
 	// instance profile is associating, and a Spot Instance that has just
 	// stopped answers a start with IncorrectSpotRequestState.
@@ -34,6 +37,9 @@ type Options struct {
 	ReadLag time.Duration
 	// ProtectionLag is how long stop protection holds after it is lifted.
 	ProtectionLag time.Duration
+	// ProfileLag is how long a profile from [Cloud.AddProfile] cannot be used:
+	// it is unknown for the first half of that time, and then has no role.
+	ProfileLag time.Duration
 	// ReleaseLag is how long a launch configuration stays in use after a
 	// group lets go of it.
 	ReleaseLag time.Duration
@@ -80,6 +86,11 @@ type Cloud struct {
 	placementGroups map[string]string // name to strategy
 	defaultCredits  map[string]string // family to mode
 	soldOut         map[string]bool
+	missing         map[string]bool      // by id or name
+	newProfiles     map[string]time.Time // when IAM made each
+
+	encryptsByDefault bool
+	metadataDefaults  MetadataOptions
 
 	launchConfigs map[string]*launchConfig
 	groups        map[string]*group
@@ -107,6 +118,8 @@ func New(opts Options) *Cloud {
 		placementGroups: map[string]string{},
 		defaultCredits:  map[string]string{},
 		soldOut:         map[string]bool{},
+		missing:         map[string]bool{},
+		newProfiles:     map[string]time.Time{},
 		launchConfigs:   map[string]*launchConfig{},
 		groups:          map[string]*group{},
 	}

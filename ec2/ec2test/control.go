@@ -66,3 +66,20 @@ func (c *Cloud) SetProfilePath(name, path string) {
 	defer c.mu.Unlock()
 	c.profilePaths[name] = path
 }
+
+// AddProfile says that IAM has just made an instance profile. See
+// [Options].ProfileLag.
+func (c *Cloud) AddProfile(name string) {
+	c.lock()
+	defer c.mu.Unlock()
+	c.newProfiles[name] = c.now
+}
+
+// SetMissing says whether the subnet, security group, key pair, snapshot or
+// placement group with this id or name does not exist. A request that names
+// one is refused.
+func (c *Cloud) SetMissing(name string, missing bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.missing[name] = missing
+}

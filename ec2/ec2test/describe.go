@@ -92,7 +92,7 @@ func (c *Cloud) renderInstance(i *instance) markup {
 		renderState("instanceState", i.State), stamp("launchTime", i.startedAt), text("clientToken", i.clientToken),
 		when(i.stateReason != "", el("stateReason", text("code", reasonCode), text("message", i.stateReason))),
 		text("architecture", i.image.Architecture), text("virtualizationType", "hvm"), text("hypervisor", "xen"),
-		text("platformDetails", "Linux/UNIX"), flag("enaSupport", true), flag("ebsOptimized", i.EBSOptimized),
+		text("platformDetails", "Linux/UNIX"), flag("enaSupport", !i.image.NoENA), flag("ebsOptimized", i.EBSOptimized),
 		text("rootDeviceType", i.image.rootDeviceType()),
 		when(!i.image.InstanceStore, text("rootDeviceName", i.image.RootDeviceName)),
 		i.renderDisks(), i.Placement.render(), c.renderNetwork(i), spot,

@@ -13,9 +13,9 @@
 //
 // Instances with their volumes, network interfaces, Elastic IP addresses,
 // profile associations, Spot requests and tags; placement groups; launch
-// configurations; and Auto Scaling groups. Set these up through the API, as
-// another user of the account would. Methods of [Cloud] set up what the API
-// cannot.
+// configurations; Auto Scaling groups; and the account's defaults for credits,
+// encryption and metadata options. Set these up through the API, as another
+// user of the account would. Methods of [Cloud] set up what the API cannot.
 //
 // A group launches nothing, but terminates an attached instance that stops,
 // unless its health checks are suspended. A persistent Spot request launches
@@ -41,7 +41,8 @@
 // no Nitro types. Any well-formed id, which is the right prefix and up to 17
 // hexadecimal digits, names an AMI, snapshot, subnet, security group, host or
 // capacity reservation. Any name does for a key pair, security group,
-// placement group, instance profile or KMS key.
+// placement group, instance profile or KMS key. [Cloud.SetMissing] makes
+// exceptions.
 //
 // Every subnet is in the default VPC, takes any address, and is in the zone
 // where it was first used. Only default subnets, which a launch gets by naming

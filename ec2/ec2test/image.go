@@ -71,13 +71,13 @@ func (c *Cloud) describeImages(q request) markup {
 			image := c.image(id)
 			return join(
 				text("imageId", id), text("name", id), text("imageState", choose(image.Deregistered, "deregistered", "available")), text("imageOwnerId", account),
-				text("imageType", "machine"), text("virtualizationType", "hvm"), flag("enaSupport", true),
+				text("imageType", "machine"), text("virtualizationType", "hvm"), flag("enaSupport", !image.NoENA), when(image.IMDSv2, text("imdsSupport", "v2.0")),
 				text("architecture", image.Architecture), text("rootDeviceType", image.rootDeviceType()),
 				when(!image.InstanceStore, text("rootDeviceName", image.RootDeviceName)),
 				el("blockDeviceMapping", when(!image.InstanceStore, el("item",
 					text("deviceName", image.RootDeviceName),
 					el("ebs", text("snapshotId", derivedID("snap", id)), number("volumeSize", image.RootSize),
-						text("volumeType", image.RootType), flag("deleteOnTermination", true), flag("encrypted", false))))))
+						text("volumeType", image.RootType), flag("deleteOnTermination", true), flag("encrypted", image.Encrypted))))))
 		},
 	}.reply(q, ids)
 }

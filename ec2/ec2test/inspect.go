@@ -58,6 +58,19 @@ func (c *Cloud) Transitions(id string) []Transition {
 	return nil
 }
 
+// Volumes returns every volume that exists, attached or not, oldest first.
+func (c *Cloud) Volumes() []Volume {
+	c.lock()
+	defer c.mu.Unlock()
+	var all []Volume
+	for _, v := range sorted(c.volumes) {
+		snapshot := v.Volume
+		snapshot.Tags = maps.Clone(v.Tags)
+		all = append(all, snapshot)
+	}
+	return all
+}
+
 // LaunchConfiguration returns the launch configuration with the given name.
 func (c *Cloud) LaunchConfiguration(name string) (LaunchConfiguration, bool) {
 	c.mu.Lock()

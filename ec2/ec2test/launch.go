@@ -91,9 +91,9 @@ func (c *Cloud) readInstance(q request) *instance {
 		CoreCount:             t.cores,
 		ThreadsPerCore:        t.threads,
 		HostnameType:          "ip-name",
-		Metadata:              defaultMetadata.with(q.sub("MetadataOptions")),
 	}}
 	i.ImageID, i.image = c.launchImage(q)
+	i.Metadata = c.launchMetadata(i.image).with(q.sub("MetadataOptions"))
 	i.image.checkRunsOn(t, "InvalidParameterValue")
 	i.checkFeatures(t)
 	if i.Hibernation && i.Enclave {
@@ -197,7 +197,7 @@ func (c *Cloud) launchVolumes(q request, i *instance) []*volume {
 			root = m.sub("Ebs")
 		case m.has("NoDevice") || m.has("VirtualName"):
 		default:
-			v := readVolume(m.sub("Ebs"), "VolumeSize", Volume{Type: "gp2"})
+			v := readVolume(m.sub("Ebs"), "VolumeSize", Volume{Type: "gp2", Encrypted: c.encryptsByDefault})
 			v.Device = device
 			disks = append(disks, v)
 		}
@@ -205,7 +205,9 @@ func (c *Cloud) launchVolumes(q request, i *instance) []*volume {
 	if i.image.InstanceStore {
 		return disks
 	}
-	v := readVolume(root, "VolumeSize", Volume{Type: i.image.RootType, Size: i.image.RootSize, SnapshotID: derivedID("snap", i.ImageID)})
+	v := readVolume(root, "VolumeSize", Volume{
+		Type: i.image.RootType, Size: i.image.RootSize, SnapshotID: derivedID("snap", i.ImageID), Encrypted: i.image.Encrypted || c.encryptsByDefault,
+	})
 	v.Device = i.image.RootDeviceName
 	if v.Size < i.image.RootSize {
 		refuse("InvalidBlockDeviceMapping", "Volume of size %dGB is smaller than snapshot '%s', expect size >= %dGB", v.Size, v.SnapshotID, i.image.RootSize)

@@ -70,6 +70,12 @@ func (c *Cloud) createLaunchConfig(q request) markup {
 		Metadata:          MetadataOptions{}.with(q.sub("MetadataOptions")),
 		Created:           c.now,
 	}}
+	switch known, hasRole := c.profileAge(l.Profile); {
+	case !known:
+		refuse("ValidationError", "Invalid IamInstanceProfile: %s", l.Profile)
+	case !hasRole:
+		refuse("ValidationError", "You are not authorized to perform this operation.")
+	}
 	_, image := c.launchImage(q)
 	t := catalogue[l.InstanceType]
 	if t == nil {

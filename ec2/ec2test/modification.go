@@ -8,6 +8,7 @@ import (
 func (v *volume) latest() modification { return v.modifications[len(v.modifications)-1] }
 
 func (c *Cloud) advanceVolume(v *volume) {
+	v.creating = v.creating && !c.due(v.createdAt.Add(c.opts.CreateVolumeTime))
 	if v.Modification == "" || v.Modification == "completed" {
 		return
 	}

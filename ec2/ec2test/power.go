@@ -79,6 +79,8 @@ func (c *Cloud) checkCanRun(i *instance) {
 	switch {
 	case !t.offeredIn(p.Zone):
 		refuse("Unsupported", "Your requested instance type (%s) is not supported in your requested Availability Zone (%s).", t.name, p.Zone)
+	case i.image.NoENA && !t.is(xen):
+		refuse("InvalidParameterCombination", "Enhanced networking with the Elastic Network Adapter (ENA) is required for the '%s' instance type.", t.name)
 	case p.Tenancy == "host" && t.is(noHosts), p.Tenancy == "dedicated" && t.is(noDedicated):
 		refuse("Unsupported", "The instance type %s does not support %s tenancy.", t.name, p.Tenancy)
 	case p.Tenancy == "host" && t.is(burstable) && i.CPUCredits == "unlimited":

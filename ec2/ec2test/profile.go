@@ -27,7 +27,19 @@ func (c *Cloud) readProfile(q request) (name, arn string) {
 	if !profileName.MatchString(name) {
 		refuse("InvalidParameterValue", "Value (%s) for parameter iamInstanceProfile.name is invalid. Invalid IAM Instance Profile name", name)
 	}
+	switch known, hasRole := c.profileAge(name); {
+	case !known:
+		refuse("InvalidParameterValue", "Value (%s) for parameter iamInstanceProfile.name is invalid. Invalid IAM Instance Profile name", name)
+	case !hasRole:
+		refuse("InvalidParameterValue", "IAM Instance Profile %q has no associated IAM Roles", name)
+	}
 	return name, "arn:aws:iam::" + account + ":instance-profile" + path.Join("/", c.profilePaths[name], name)
+}
+
+// profileAge reports how much of a new profile has reached the other services.
+func (c *Cloud) profileAge(name string) (known, hasRole bool) {
+	made, isNew := c.newProfiles[name]
+	return !isNew || c.due(made.Add(c.opts.ProfileLag/2)), !isNew || c.due(made.Add(c.opts.ProfileLag))
 }
 
 func (i *instance) renderProfile() markup {

@@ -53,6 +53,7 @@ type volume struct {
 	createdAt, attachedAt time.Time
 	instance              *instance
 	modifications         []modification
+	creating              bool
 }
 
 type modification struct {

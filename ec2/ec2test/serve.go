@@ -122,6 +122,7 @@ func (c *Cloud) dispatch(q request) markup {
 	if q.boolean("DryRun", false) {
 		refuse("DryRunOperation", "Request would have succeeded, but DryRun flag is set.")
 	}
+	c.checkReferences(q)
 	token := q.get("ClientToken")
 	if token == "" {
 		return a.handle(c, q)

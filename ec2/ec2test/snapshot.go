@@ -129,6 +129,9 @@ type Image struct {
 	RootSize       int    // of the root's snapshot, in GiB; default 8
 	RootType       string // default "gp2"
 	InstanceStore  bool   // the root device is an instance store
+	NoENA          bool   // it lacks the network driver that Nitro types need
+	Encrypted      bool   // the root's snapshot is, and so is every volume made from it
+	IMDSv2         bool   // its instances need tokens, unless the account or the launch says otherwise
 
 	// A deprecated image launches, but DescribeImages leaves it out unless
 	// asked to include such images.

@@ -63,13 +63,13 @@ func reshape(q request, sizeParam string, v Volume) Volume {
 	return v
 }
 
-// readVolume reads a new volume. A snapshot of no image is taken to hold 8 GiB.
+// readVolume reads a new volume. One that must be encrypted is, whatever the request says.
 func readVolume(q request, sizeParam string, v Volume) *volume {
 	if id := q.get("SnapshotId"); id != "" {
 		if !wellFormed(id, "snap") {
 			refuse(q.code("InvalidSnapshotID.Malformed"), "Invalid id: %q (expecting \"snap-...\")", id)
 		}
-		v.SnapshotID, v.Size = id, cmp.Or(v.Size, 8)
+		v.SnapshotID, v.Size = id, cmp.Or(v.Size, snapshotSize)
 	}
 	if v.Size == 0 && !q.has(sizeParam) {
 		q.missing("size or snapshotId")
@@ -78,7 +78,7 @@ func readVolume(q request, sizeParam string, v Volume) *volume {
 		q.required("Iops")
 	}
 	v = reshape(q, sizeParam, v)
-	v.DeleteOnTermination, v.Encrypted = q.boolean("DeleteOnTermination", true), q.boolean("Encrypted", false)
+	v.DeleteOnTermination, v.Encrypted = q.boolean("DeleteOnTermination", true), q.boolean("Encrypted", false) || v.Encrypted
 	if q.get("KmsKeyId") != "" && !v.Encrypted {
 		refuse("InvalidParameterDependency", "The parameter KmsKeyId requires the parameter Encrypted to be set.")
 	}
@@ -137,8 +137,8 @@ func (i *instance) diskAt(device string) *volume {
 
 func (c *Cloud) createVolume(q request) markup {
 	q.required("AvailabilityZone")
-	v := readVolume(q, "Size", Volume{Type: "gp2"})
-	v.DeleteOnTermination = false
+	v := readVolume(q, "Size", Volume{Type: "gp2", Encrypted: c.encryptsByDefault})
+	v.DeleteOnTermination, v.creating = false, c.opts.CreateVolumeTime > 0
 	c.addVolume(v, readZone(q), tagSpecifications(q, "volume")["volume"])
 	return v.render()
 }
@@ -160,6 +160,8 @@ func (c *Cloud) attachVolume(q request) markup {
 	v, i, device := c.volume(q.required("VolumeId")), c.instance(q.required("InstanceId")), q.required("Device")
 	v.mustBeFree()
 	switch {
+	case v.creating:
+		refuse("IncorrectState", "%s is not 'available'.", v.ID)
 	case i.State != running && i.State != stopped:
 		refuse("IncorrectState", "Instance '%s' is not 'running'.", i.ID)
 	case v.zone != i.Placement.Zone:
@@ -188,7 +190,9 @@ func (c *Cloud) detachVolume(q request) markup {
 	return reply
 }
 
-func (v *volume) status() string { return choose(v.instance == nil, "available", "in-use") }
+func (v *volume) status() string {
+	return choose(v.creating, "creating", choose(v.instance == nil, "available", "in-use"))
+}
 
 func (v *volume) instanceID() string {
 	if v.instance == nil {

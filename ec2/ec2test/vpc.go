@@ -90,7 +90,7 @@ func (c *Cloud) describeSecurityGroups(q request) markup {
 	if len(ids) == 0 {
 		names := slices.DeleteFunc(filterValues(q, "group-name"), func(name string) bool { return strings.ContainsAny(name, "*?") })
 		ids = slices.Concat(lookup(append(names, "default"), c.groupID), filterValues(q, "group-id"), slices.Sorted(maps.Keys(c.securityGroups)))
-		ids = slices.DeleteFunc(ids, func(id string) bool { return !wellFormed(id, "sg") })
+		ids = slices.DeleteFunc(ids, func(id string) bool { return !wellFormed(id, "sg") || c.missing[id] || c.missing[c.groupName(id)] })
 	}
 	return listing[string]{
 		set: "securityGroupInfo", maxPage: 1000,

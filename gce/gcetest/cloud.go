@@ -29,6 +29,10 @@ type Options struct {
 	// CPU platform the oldest one of its series, as Compute Engine once did.
 	PinPlatform bool
 
+	// EchoDiskParams makes instances.get report the boot disk's initializeParams, as
+	// Compute Engine sometimes does. An update that sends them back is refused.
+	EchoDiskParams bool
+
 	// RequestsPerMinute, if positive, is the rate quota of each project for each
 	// of three groups: reads, writes and reads of operations. Calls beyond it
 	// get 403 rateLimitExceeded until the next minute begins.
@@ -58,6 +62,7 @@ type Cloud struct {
 
 	images   []addedImage // oldest first
 	soldOut  map[string]bool
+	missing  map[string]bool // by path or name
 	requests map[requestKey]*compute.Operation
 	usage    map[quotaKey]quotaUse
 	faults   []*Fault
@@ -75,6 +80,7 @@ func New(opts Options) *Cloud {
 		disks:      map[string]*compute.Disk{},
 		operations: map[string]*compute.Operation{},
 		networkOf:  map[string]string{},
+		missing:    map[string]bool{},
 		soldOut:    map[string]bool{},
 		requests:   map[requestKey]*compute.Operation{},
 		usage:      map[quotaKey]quotaUse{},

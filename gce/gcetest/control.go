@@ -35,6 +35,15 @@ func (c *Cloud) SetSoldOut(machineType string, soldOut bool) {
 	c.revision++
 }
 
+// SetMissing says whether the network, subnet, snapshot or resource policy with this
+// path or name does not exist. A request that needs one is refused.
+func (c *Cloud) SetMissing(name string, missing bool) {
+	c.enter()
+	defer c.mu.Unlock()
+	c.missing[name] = missing
+	c.revision++
+}
+
 // Inject adds a fault. Of those that match a call, the oldest strikes. Inject
 // panics if the fault names an action that the Cloud does not serve.
 func (c *Cloud) Inject(f Fault) {

@@ -17,7 +17,9 @@
 //     removeResourcePolicies
 //   - zoneOperations: get, wait
 //   - images: get, getFromFamily
-//   - get of machineTypes, diskTypes, zones, networks, subnetworks and projects
+//   - get of machineTypes, diskTypes, acceleratorTypes, zones, networks,
+//     subnetworks, snapshots, resourcePolicies and projects
+//   - addresses: list, filtered by address
 //
 // # Time
 //
@@ -29,9 +31,10 @@
 // # Names
 //
 // Any credentials will do, and any well-formed project, zone, network, subnet,
-// resource policy, snapshot or service account exists. Machine types, disk
-// types, GPUs and CPU platforms come from a catalogue that is the same in every
-// zone. [Cloud.AddImage] says which images exist. External addresses in
+// resource policy, snapshot or service account exists, unless [Cloud.SetMissing]
+// says otherwise. Machine types, disk types, GPUs and CPU platforms come from a
+// catalogue that is the same in every zone.
+// [Cloud.AddImage] says which images exist. External addresses in
 // 198.18.0.0/15 are ephemeral; any other counts as reserved.
 //
 // # Limits

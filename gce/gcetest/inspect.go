@@ -1,6 +1,7 @@
 package gcetest
 
 import (
+	"maps"
 	"slices"
 
 	"google.golang.org/api/compute/v1"
@@ -58,4 +59,15 @@ func (c *Cloud) Transitions(name string) []Transition {
 		return nil
 	}
 	return slices.Clone(vm.transitions)
+}
+
+// ResourceManagerTags returns those of the named instance, which the API never reports.
+func (c *Cloud) ResourceManagerTags(name string) map[string]string {
+	c.enter()
+	defer c.mu.Unlock()
+	vm := byName(c.instances, name)
+	if vm == nil {
+		return nil
+	}
+	return maps.Clone(copyOf(vm.spec.Params).ResourceManagerTags)
 }

@@ -20,6 +20,7 @@ func (vm *instance) draft() *compute.Instance {
 // view returns vm as the API shows it.
 func (c *Cloud) view(vm *instance) *compute.Instance {
 	v := vm.draft()
+	v.Params = nil // it is input only
 	t := typeOf(v)
 	v.CpuPlatform = "Unknown CPU Platform"
 	if v.Status == running {
@@ -36,6 +37,9 @@ func (c *Cloud) view(vm *instance) *compute.Instance {
 		attached.Interface = cmp.Or(attached.Interface, "SCSI")
 		if disk := c.disks[pathOf(attached.Source)]; disk != nil {
 			attached.DiskSizeGb = disk.SizeGb
+			if attached.Boot && c.opts.EchoDiskParams {
+				attached.InitializeParams = &compute.AttachedDiskInitializeParams{ProvisionedIops: disk.ProvisionedIops}
+			}
 		}
 	}
 	return v

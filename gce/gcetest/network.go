@@ -11,9 +11,9 @@ import (
 	"google.golang.org/api/compute/v1"
 )
 
-func getNetwork(_ *Cloud, r *request) (json.Marshaler, *failure) {
+func getNetwork(c *Cloud, r *request) (json.Marshaler, *failure) {
 	link := base + ref{r.project, global, "networks", r.Name}.path()
-	return &compute.Network{Kind: "compute#network", Name: r.Name, SelfLink: link, AutoCreateSubnetworks: true}, nil
+	return &compute.Network{Kind: "compute#network", Name: r.Name, SelfLink: link, AutoCreateSubnetworks: true}, c.checkPresent(link)
 }
 
 func getSubnetwork(c *Cloud, r *request) (json.Marshaler, *failure) {
@@ -25,7 +25,7 @@ func getSubnetwork(c *Cloud, r *request) (json.Marshaler, *failure) {
 		Region:      base + "projects/" + r.project + "/" + r.inRegion(),
 		Network:     base + c.networkFor(subnet),
 		IpCidrRange: "10.128.0.0/9",
-	}, nil
+	}, c.checkPresent(subnet.path())
 }
 
 // networkFor returns the network that a subnet was last used with, or else its namesake.

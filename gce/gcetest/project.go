@@ -13,6 +13,7 @@ func getProject(_ *Cloud, r *request) (json.Marshaler, *failure) {
 		Name:                  r.project,
 		SelfLink:              base + "projects/" + r.project,
 		DefaultServiceAccount: defaultAccount,
+		DefaultNetworkTier:    "PREMIUM",
 	}, nil
 }
 

@@ -20,6 +20,10 @@ var routes = func() map[string]route {
 	read("GET global/images/family/*", "images.getFromFamily", getImageFromFamily)
 	read("GET "+zone+"machineTypes/*", "machineTypes.get", getMachineType)
 	read("GET "+zone+"diskTypes/*", "diskTypes.get", getDiskType)
+	read("GET "+zone+"acceleratorTypes/*", "acceleratorTypes.get", getAcceleratorType)
+	read("GET global/snapshots/*", "snapshots.get", getSnapshot)
+	read("GET regions/*/resourcePolicies/*", "resourcePolicies.get", getResourcePolicy)
+	read("GET regions/*/addresses", "addresses.list", listAddresses)
 	read("GET "+zone+"operations/*", "zoneOperations.get", getOperation)
 	read("POST "+zone+"operations/*/wait", "zoneOperations.wait", getOperation)
 

@@ -14,6 +14,7 @@ import (
 func (c *Cloud) checkMachine(spec *compute.Instance, created map[string]*compute.Disk) *failure {
 	t := typeOf(spec)
 	return cmp.Or(
+		c.checkReferences(spec, created),
 		checkPlatform(spec, t),
 		checkGPUs(spec, t),
 		checkMaintenance(spec, t),

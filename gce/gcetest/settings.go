@@ -17,6 +17,9 @@ func (p place) putSettings(spec, in *compute.Instance) *failure {
 	spec.AdvancedMachineFeatures = in.AdvancedMachineFeatures
 	spec.ShieldedInstanceConfig = in.ShieldedInstanceConfig
 	spec.DisplayDevice = in.DisplayDevice
+	if len(copyOf(in.Params).ResourceManagerTags) > 0 { // an empty map is ignored
+		spec.Params = in.Params
+	}
 	if f := p.putMachineType(spec, in.MachineType); f != nil {
 		return f
 	}

@@ -110,6 +110,9 @@ func (c *Cloud) updateDisks(p place, spec *compute.Instance, list []*compute.Att
 		i := slices.IndexFunc(list, func(in *compute.AttachedDisk) bool {
 			return in.DeviceName == d.DeviceName && nameOf(in.Source) == nameOf(d.Source) && cmp.Or(in.Mode, readWrite) == d.Mode
 		})
+		if i >= 0 && list[i].InitializeParams != nil {
+			return invalid("resource.disks.initializeParams", d.DeviceName, "Provisioned IOPS cannot be specified with disk type pd-balanced.")
+		}
 		if i >= 0 {
 			d.AutoDelete = list[i].AutoDelete
 			kept, list = append(kept, d), slices.Delete(list, i, i+1)

@@ -3,6 +3,7 @@
 package ebs
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -38,6 +39,27 @@ func LeastSize(volumeType string) int {
 	return 1
 }
 
+// What a gp3 volume of any size has, unless it is given more.
+const (
+	BaseIOPS       = 3000
+	BaseThroughput = 125
+)
+
+// BadSpeed reports IOPS or a throughput that a volume of this type and size cannot have. A
+// zero is left to the cloud. It leaves out the upper limits, which AWS keeps raising.
+func BadSpeed(volumeType string, size, iops, throughput int) bool {
+	exceeds := func(perGiB int) bool { return size != 0 && iops > perGiB*size }
+	switch {
+	case volumeType == "gp3":
+		iops = cmp.Or(iops, BaseIOPS)
+		badIOPS := iops < BaseIOPS || (iops > BaseIOPS && exceeds(500))
+		return badIOPS || cmp.Or(throughput, BaseThroughput) < BaseThroughput || 4*throughput > iops
+	case NeedsIOPS(volumeType) && iops != 0:
+		return iops < 100 || (volumeType == "io1" && exceeds(50))
+	}
+	return false
+}
+
 // InImage returns the volume that an image has for a device, or nil.
 func InImage(image *types.Image, device string) *types.EbsBlockDevice {
 	for _, mapping := range image.BlockDeviceMappings {
@@ -47,7 +69,3 @@ func InImage(image *types.Image, device string) *types.EbsBlockDevice {
 	}
 	return nil
 }
-
-// NoSuchImageCodes are the errors with which EC2 says that an image is gone, or
-// never was.
-var NoSuchImageCodes = []string{"InvalidAMIID.NotFound", "InvalidAMIID.Unavailable", "InvalidAMIID.Malformed"}

@@ -56,6 +56,9 @@ func launchInput(c config) sdk.RunInstancesInput {
 		}),
 		NetworkInterfaces: []types.InstanceNetworkInterfaceSpecification{primaryInterface(c)},
 	}
+	if p := in.Placement; p != nil && p.HostResourceGroupArn != nil {
+		p.HostId = nil // a generated config also has the host that EC2 chose from the group
+	}
 	if text := c.text("user_data"); text != nil {
 		in.UserData = ifSet(base64.StdEncoding.EncodeToString(ec2.UserDataBytes(*text)))
 	}
@@ -128,6 +131,7 @@ func primaryInterface(c config) types.InstanceNetworkInterfaceSpecification {
 	}
 	for _, ip := range c.list("ipv6_addresses") {
 		nic.Ipv6Addresses = append(nic.Ipv6Addresses, types.InstanceIpv6Address{Ipv6Address: &ip})
+		nic.Ipv6AddressCount = nil // EC2 takes only one of the two
 	}
 	return nic
 }

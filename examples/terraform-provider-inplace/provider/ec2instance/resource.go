@@ -21,6 +21,7 @@ func Planner() strategy.Planner[*ec2.Instance] {
 	p := ec2.Planner(func(m Meta) ec2.API { return m.EC2() })
 	p.Table.Recovery, p.Table.Describe = "unfinished_update", true
 	p.Table.Rules = append(p.Table.Rules, strategy.On("max_action").None())
+	p.Table.Rules = append(p.Table.Rules, twinRules()...)
 	p.Table.Ceilings = append(p.Table.Ceilings, strategy.MaxAction("max_action"), strategy.ProviderMaxAction("max_action", Meta.MaxAction))
 	return p
 }
@@ -31,12 +32,15 @@ func Base() *schema.Resource {
 	return &schema.Resource{
 		Description:   "An EC2 instance that is updated in place wherever EC2 allows it.",
 		Schema:        attributes(),
-		CustomizeDiff: checkConfig,
+		CustomizeDiff: checkLaunch,
 		CreateContext: create,
 		ReadContext:   read,
 		DeleteContext: func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 			return diag.FromErr(instance(d, meta).Terminate(ctx, d.Get("force_destroy").(bool)))
 		},
+
+		ValidateRawResourceConfigFuncs: conflicts,
+
 		Importer: &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
 		Timeouts: &schema.ResourceTimeout{Create: timeout, Read: timeout, Update: timeout, Delete: timeout},
 	}

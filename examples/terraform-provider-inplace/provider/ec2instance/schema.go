@@ -1,17 +1,15 @@
 package ec2instance
 
 import (
-	"context"
-	"errors"
 	"maps"
 	"regexp"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
 	"github.com/inplace/inplace/diffsuppress"
 	"github.com/inplace/inplace/ec2"
+	"github.com/inplace/inplace/examples/terraform-provider-inplace/provider/internal/given"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -22,35 +20,36 @@ var (
 	subnetID   = regexp.MustCompile(`^subnet-[0-9a-f]+$`)
 )
 
-// No attribute says ForceNew: the table decides. One that is Optional and
-// Computed keeps its value when it leaves the config; for any other, that is a
-// change.
+// No attribute says ForceNew: the table decides that, and what it means to leave one
+// out. Every validator takes the zero value, which modules pass for "not set".
 func attributes() fields {
 	sameUserData := ec2.SuppressUserData("user_data", "user_data_base64")
 	extraVolume := volume(fields{
-		"device_name": {Type: schema.TypeString, Required: true},
+		"device_name": {Type: schema.TypeString, Required: true, ValidateFunc: validation.StringIsNotWhiteSpace},
 		"snapshot_id": kept(schema.TypeString),
 	})
+	ipv6Count := number()
+	ipv6Count.DiffSuppressFunc = emptyBeside("ipv6_address_count", "ipv6_addresses")
 	return fields{
-		"ami":                         {Type: schema.TypeString, Required: true},
+		"ami":                         {Type: schema.TypeString, Required: true, ValidateFunc: validation.StringIsNotWhiteSpace},
 		"instance_type":               {Type: schema.TypeString, Required: true, ValidateFunc: validation.StringIsNotWhiteSpace},
 		"key_name":                    optional(schema.TypeString),
 		"iam_instance_profile":        optional(schema.TypeString),
-		"user_data":                   {Type: schema.TypeString, Optional: true, DiffSuppressFunc: sameUserData, ConflictsWith: []string{"user_data_base64"}},
+		"user_data":                   {Type: schema.TypeString, Optional: true, DiffSuppressFunc: sameUserData},
 		"user_data_base64":            {Type: schema.TypeString, Optional: true, DiffSuppressFunc: sameUserData},
 		"user_data_replace_on_change": optional(schema.TypeBool),
 		"tags":                        {Type: schema.TypeMap, Optional: true, Elem: text()},
 
 		"ebs_optimized":        kept(schema.TypeBool),
 		"credit_specification": block(fields{"cpu_credits": oneOf("standard", "unlimited")}),
-		"cpu_options":          block(fields{"core_count": atLeast(1), "threads_per_core": atLeast(1), "amd_sev_snp": oneOf("enabled", "disabled")}),
+		"cpu_options":          block(fields{"core_count": number(), "threads_per_core": number(), "amd_sev_snp": oneOf("enabled", "disabled")}),
 		"instance_market_options": {Type: schema.TypeList, Optional: true, MaxItems: 1, Elem: &schema.Resource{Schema: fields{
 			"market_type": oneOf("spot"),
 			"spot_options": block(fields{
 				"spot_instance_type":             oneOf("one-time", "persistent"),
 				"instance_interruption_behavior": oneOf("terminate", "stop", "hibernate"),
 				"max_price":                      kept(schema.TypeString),
-				"valid_until":                    {Type: schema.TypeString, Optional: true, Computed: true, ValidateFunc: validation.IsRFC3339Time},
+				"valid_until":                    keptIf(validation.IsRFC3339Time),
 			}),
 		}}},
 
@@ -58,9 +57,9 @@ func attributes() fields {
 		"tenancy":                    oneOf("default", "dedicated", "host"),
 		"host_id":                    kept(schema.TypeString),
 		"host_resource_group_arn":    kept(schema.TypeString),
-		"placement_group":            {Type: schema.TypeString, Optional: true, ConflictsWith: []string{"placement_group_id"}},
+		"placement_group":            optional(schema.TypeString),
 		"placement_group_id":         optional(schema.TypeString),
-		"placement_partition_number": atLeast(1),
+		"placement_partition_number": number(),
 		"capacity_reservation_specification": block(fields{
 			"capacity_reservation_preference": oneOf("open", "none", "capacity-reservations-only"),
 			"capacity_reservation_target": {Type: schema.TypeList, Optional: true, MaxItems: 1, Elem: &schema.Resource{Schema: fields{
@@ -74,11 +73,11 @@ func attributes() fields {
 		"associate_public_ip_address": kept(schema.TypeBool),
 		"source_dest_check":           {Type: schema.TypeBool, Optional: true, Default: true},
 		"vpc_security_group_ids":      {Type: schema.TypeSet, Optional: true, Computed: true, Elem: text()},
-		"security_groups":             {Type: schema.TypeSet, Optional: true, Computed: true, Elem: text(), ConflictsWith: []string{"vpc_security_group_ids"}},
+		"security_groups":             {Type: schema.TypeSet, Optional: true, Computed: true, Elem: text()},
 		"secondary_private_ips":       {Type: schema.TypeSet, Optional: true, Computed: true, Elem: text()},
-		"ipv6_address_count":          atLeast(0),
+		"ipv6_address_count":          ipv6Count,
 		"ipv6_addresses": {Type: schema.TypeList, Optional: true, Computed: true, Elem: text(),
-			DiffSuppressFunc: diffsuppress.Unordered(diffsuppress.IP()), ConflictsWith: []string{"ipv6_address_count"}},
+			DiffSuppressFunc: diffsuppress.Any(diffsuppress.Unordered(diffsuppress.IP()), emptyBeside("ipv6_addresses", "ipv6_address_count"))},
 		"enable_primary_ipv6": kept(schema.TypeBool),
 		"private_dns_name_options": block(fields{
 			"hostname_type":                        oneOf("ip-name", "resource-name"),
@@ -104,9 +103,9 @@ func attributes() fields {
 			"http_protocol_ipv6":          oneOf("enabled", "disabled"),
 			"http_tokens":                 oneOf("optional", "required"),
 			"instance_metadata_tags":      oneOf("enabled", "disabled"),
-			"http_put_response_hop_limit": {Type: schema.TypeInt, Optional: true, Computed: true, ValidateFunc: validation.IntBetween(1, 64)},
+			"http_put_response_hop_limit": {Type: schema.TypeInt, Optional: true, Computed: true, ValidateFunc: validation.IntBetween(0, 64)},
 		}),
-		"max_action": {Type: schema.TypeString, Optional: true, ValidateFunc: validation.StringInSlice([]string{"live", "stop", "replace"}, true),
+		"max_action": {Type: schema.TypeString, Optional: true, ValidateFunc: validation.StringInSlice([]string{"", "live", "stop", "replace"}, true),
 			Description: `The costliest change that a plan may make: "live", "stop" or "replace".`},
 
 		"instance_state":               computed(),
@@ -121,13 +120,13 @@ func attributes() fields {
 
 func volume(own fields) *schema.Resource {
 	onlyFor := func(volumeTypes ...string) *schema.Schema {
-		s := atLeast(0)
+		s := number()
 		s.DiffSuppressFunc = diffsuppress.When(diffsuppress.SiblingIsNot("volume_type", volumeTypes...), diffsuppress.AfterCreate())
 		return s
 	}
 	maps.Copy(own, fields{
 		"volume_id":             computed(),
-		"volume_size":           atLeast(1),
+		"volume_size":           number(),
 		"volume_type":           oneOf("gp2", "gp3", "gp3a", "io1", "io2", "io2a", "st1", "sc1", "standard"),
 		"iops":                  onlyFor("gp3", "gp3a", "io1", "io2", "io2a"),
 		"throughput":            onlyFor("gp3", "gp3a"),
@@ -150,21 +149,16 @@ func kept(t schema.ValueType) *schema.Schema {
 
 // keptIf checks a string that a launch would refuse only once a replacement has
 // destroyed the instance. The empty string is unset.
-func keptIf(valid func(any, string) ([]string, []error)) *schema.Schema {
-	return &schema.Schema{Type: schema.TypeString, Optional: true, Computed: true, ValidateFunc: func(v any, key string) ([]string, []error) {
-		if v == "" {
-			return nil, nil
-		}
-		return valid(v, key)
-	}}
+func keptIf(valid given.Validator) *schema.Schema {
+	return &schema.Schema{Type: schema.TypeString, Optional: true, Computed: true, ValidateFunc: given.Only(valid)}
 }
 
 func oneOf(values ...string) *schema.Schema {
-	return &schema.Schema{Type: schema.TypeString, Optional: true, Computed: true, ValidateFunc: validation.StringInSlice(values, false)}
+	return keptIf(validation.StringInSlice(values, false))
 }
 
-func atLeast(n int) *schema.Schema {
-	return &schema.Schema{Type: schema.TypeInt, Optional: true, Computed: true, ValidateFunc: validation.IntBetween(n, 1<<31-1)}
+func number() *schema.Schema {
+	return &schema.Schema{Type: schema.TypeInt, Optional: true, Computed: true, ValidateFunc: validation.IntBetween(0, 1<<31-1)}
 }
 
 func block(f fields) *schema.Schema {
@@ -178,6 +172,9 @@ func importedVolumeTags(_, _, _ string, d *schema.ResourceData) bool {
 	if d.Id() == "" || state.IsNull() || config.IsNull() || len(strategy.As[map[string]string](state.GetAttr("volume_tags"))) > 0 {
 		return false
 	}
+	if !config.GetAttr("volume_tags").IsWhollyKnown() {
+		return false
+	}
 	shared := strategy.As[map[string]string](config.GetAttr("volume_tags"))
 	for _, b := range blocksOf(state) {
 		if !maps.Equal(shared, strategy.As[map[string]string](b.GetAttr("tags"))) {
@@ -185,27 +182,4 @@ func importedVolumeTags(_, _, _ string, d *schema.ResourceData) bool {
 		}
 	}
 	return len(shared) > 0
-}
-
-// checkConfig refuses what a launch would get wrong, before a replacement has
-// destroyed anything.
-func checkConfig(_ context.Context, d *schema.ResourceDiff, _ any) error {
-	config := d.GetRawConfig()
-	for _, b := range blocksOf(config) {
-		if !b.GetAttr("tags").IsNull() && !config.GetAttr("volume_tags").IsNull() {
-			return errors.New("volume_tags conflicts with the tags of a block device")
-		}
-	}
-	if d.Id() != "" {
-		return nil
-	}
-	for _, name := range []string{"vpc_security_group_ids", "security_groups"} {
-		if groups := config.GetAttr(name); groups.IsKnown() && !groups.IsNull() && groups.LengthInt() == 0 {
-			return errors.New(name + ": an instance needs at least one security group")
-		}
-	}
-	if strings.HasPrefix(d.Get("ami").(string), "resolve:ssm:") && len(elements(config.GetAttr("root_block_device"))) > 0 {
-		return errors.New("root_block_device needs an AMI id to find the root device by; with a parameter, name that device in an ebs_block_device")
-	}
-	return nil
 }

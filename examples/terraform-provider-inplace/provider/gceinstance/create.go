@@ -61,6 +61,9 @@ func expandInstance(b block, ref gce.Ref) *compute.Instance {
 		Metadata:           expandMetadata(b),
 		Disks:              expandDisks(b),
 		Scheduling:         expandOne(b.blocks("scheduling"), expandScheduling),
+		Params: expandOne(b.blocks("params"), func(b block) *compute.InstanceParams {
+			return &compute.InstanceParams{ResourceManagerTags: b.entries("resource_manager_tags")}
+		}),
 		NetworkInterfaces: expand(b.blocks("network_interface"), func(b block) *compute.NetworkInterface {
 			return expandInterface(b, ref.Zone)
 		}),

@@ -74,7 +74,7 @@ func flattenInstance(vm *gce.Description, prior block) block {
 		"unfinished_update":   vm.Marker,
 		"guest_accelerator":   flattenGPUs(vm, prior),
 		"attached_disk":       flattenAttachedDisks(vm, prior),
-		"scheduling":          flatten(flattenScheduling, vm.Scheduling),
+		"scheduling":          flatten(func(s *compute.Scheduling) block { return flattenScheduling(s, vm) }, vm.Scheduling),
 		"network_interface":   flatten(flattenInterface, vm.NetworkInterfaces...),
 		"scratch_disk": flatten(func(d *compute.AttachedDisk) block {
 			return block{"interface": d.Interface, "device_name": d.DeviceName, "size": d.DiskSizeGb}
@@ -151,12 +151,15 @@ func flattenGPUs(vm *gce.Description, prior block) []any {
 	return reported
 }
 
-func flattenScheduling(s *compute.Scheduling) block {
+func flattenScheduling(s *compute.Scheduling, vm *gce.Description) block {
+	confidential := cmp.Or(vm.ConfidentialInstanceConfig, &compute.ConfidentialInstanceConfig{})
+	cannotMigrate := s.Preemptible || len(vm.GuestAccelerators) > 0 || confidential.EnableConfidentialCompute || confidential.ConfidentialInstanceType != ""
 	duration := func(d *compute.Duration) block { return block{"seconds": d.Seconds, "nanos": d.Nanos} }
 	return block{
 		"provisioning_model":          cmp.Or(s.ProvisioningModel, "STANDARD"),
 		"preemptible":                 s.Preemptible,
 		"on_host_maintenance":         s.OnHostMaintenance,
+		"could_migrate":               s.OnHostMaintenance == "TERMINATE" && !cannotMigrate,
 		"automatic_restart":           s.AutomaticRestart == nil || *s.AutomaticRestart,
 		"instance_termination_action": s.InstanceTerminationAction,
 		"availability_domain":         s.AvailabilityDomain,

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"google.golang.org/api/compute/v1"
 
+	"github.com/inplace/inplace/examples/terraform-provider-inplace/provider/internal/given"
 	"github.com/inplace/inplace/gce"
 	"github.com/inplace/inplace/strategy"
 )
@@ -39,11 +40,14 @@ func Resource() *schema.Resource {
 	return planner.MustAttach(&schema.Resource{
 		Description:   "A Compute Engine instance.",
 		Schema:        attributes(),
-		CustomizeDiff: oneStartupScript,
+		CustomizeDiff: oneBootSource,
 		CreateContext: create,
 		ReadContext:   read,
 		DeleteContext: destroy,
 		Importer:      &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+		ValidateRawResourceConfigFuncs: []schema.ValidateRawResourceConfigFunc{
+			given.Conflict("metadata_startup_script", "the metadata key startup-script", hasTwoScripts),
+		},
 		Timeouts: &schema.ResourceTimeout{
 			Create: schema.DefaultTimeout(20 * time.Minute),
 			Update: schema.DefaultTimeout(20 * time.Minute),
@@ -62,12 +66,21 @@ func destroy(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnos
 	return diag.FromErr(gce.NewInstance(api(meta.(Meta)), ref).Delete(ctx))
 }
 
-// oneStartupScript refuses a config that would set one metadata key twice.
-func oneStartupScript(_ context.Context, d *schema.ResourceDiff, _ any) error {
-	config := d.GetRawConfig()
-	metadata, script := config.GetAttr("metadata"), config.GetAttr("metadata_startup_script")
-	if !script.IsNull() && !metadata.IsNull() && metadata.HasIndex(cty.StringVal(startupScript)).RawEquals(cty.True) {
-		return errors.New("set metadata_startup_script or the metadata key startup-script, not both")
+// hasTwoScripts reports a config that would set one metadata key twice.
+func hasTwoScripts(config cty.Value) bool {
+	metadata := config.GetAttr("metadata")
+	return given.Is(config.GetAttr("metadata_startup_script")) && given.Is(metadata) && metadata.HasIndex(cty.StringVal(startupScript)).True()
+}
+
+// oneBootSource refuses a new instance whose boot disk is both to be made and to exist. One
+// that exists may have both in its config, as it has in state.
+func oneBootSource(_ context.Context, d *schema.ResourceDiff, _ any) error {
+	disks := d.GetRawConfig().GetAttr("boot_disk")
+	if d.Id() != "" || !given.Is(disks) {
+		return nil
+	}
+	if disk := disks.AsValueSlice()[0]; given.Is(disk.GetAttr("source")) && given.Is(disk.GetAttr("initialize_params")) {
+		return errors.New("boot_disk: source conflicts with initialize_params: a new instance takes one of them, not both")
 	}
 	return nil
 }

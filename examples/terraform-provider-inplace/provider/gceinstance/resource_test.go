@@ -122,5 +122,5 @@ func TestMistakesAreRefusedBeforeTheDestroy(t *testing.T) {
 	cloud.Inject(gcetest.Fault{Action: "images.get", Status: http.StatusNotFound})
 	cloud.Inject(gcetest.Fault{Action: "images.getFromFamily", Status: http.StatusNotFound})
 	_, err = r.RefreshAndPlan(t.Context(), created.State, disk("image = \"base\"\nsize = 9"))
-	assert.NoError(t, err, "the same apply may create the image")
+	assert.ErrorContains(t, err, "its image does not exist")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
 	"github.com/inplace/inplace/diffsuppress"
+	"github.com/inplace/inplace/examples/terraform-provider-inplace/provider/internal/given"
 	"github.com/inplace/inplace/gce"
 	"github.com/inplace/inplace/strategy"
 )
@@ -60,7 +61,7 @@ func attributes() fields {
 			"mode":        {Type: schema.TypeString, Optional: true, Default: "READ_WRITE", ValidateFunc: oneOf("READ_WRITE", "READ_ONLY")},
 		}),
 		"scratch_disk": blocks(0, fields{
-			"interface":   {Type: schema.TypeString, Required: true, ValidateFunc: oneOf("SCSI", "NVME")},
+			"interface":   {Type: schema.TypeString, Required: true, ValidateFunc: validation.StringInSlice([]string{"SCSI", "NVME"}, false)},
 			"device_name": {Type: schema.TypeString, Optional: true, Computed: true},
 			"size":        {Type: schema.TypeInt, Optional: true, Computed: true},
 		}),
@@ -74,8 +75,11 @@ func attributes() fields {
 		"tags":                    {Type: schema.TypeSet, Optional: true, Elem: &schema.Schema{Type: schema.TypeString, ValidateFunc: isName}},
 		"resource_policies":       {Type: schema.TypeList, Optional: true, MaxItems: 1, Elem: text()},
 		"deletion_protection":     {Type: schema.TypeBool, Optional: true},
+		"params": blocks(1, fields{
+			"resource_manager_tags": {Type: schema.TypeMap, Optional: true, Elem: text()},
+		}),
 
-		"desired_status":            {Type: schema.TypeString, Optional: true, ValidateFunc: validation.StringInSlice([]string{"RUNNING", "SUSPENDED", "TERMINATED"}, true)},
+		"desired_status":            {Type: schema.TypeString, Optional: true, ValidateFunc: given.Only(validation.StringInSlice([]string{"RUNNING", "SUSPENDED", "TERMINATED"}, true))},
 		"allow_stopping_for_update": {Type: schema.TypeBool, Optional: true, Description: "Whether an update may stop the instance."},
 		"max_action":                {Type: schema.TypeString, Optional: true, ValidateFunc: isCeiling, Description: `The costliest change to allow: "live", "stop" or "replace".`},
 
@@ -110,9 +114,10 @@ func scheduling() *schema.Schema {
 			Type: schema.TypeString, Optional: true, ValidateFunc: oneOf("STOP", "DELETE"),
 			DiffSuppressFunc: diffsuppress.When(spot, diffsuppress.UnsetIs("STOP")),
 		},
+		"could_migrate":              {Type: schema.TypeBool, Computed: true, Description: "Whether the instance could migrate, although it is set to terminate."},
 		"availability_domain":        {Type: schema.TypeInt, Optional: true},
 		"min_node_cpus":              {Type: schema.TypeInt, Optional: true},
-		"termination_time":           {Type: schema.TypeString, Optional: true, ValidateFunc: validation.IsRFC3339Time},
+		"termination_time":           {Type: schema.TypeString, Optional: true, ValidateFunc: given.Only(validation.IsRFC3339Time)},
 		"max_run_duration":           duration(),
 		"local_ssd_recovery_timeout": duration(),
 		"on_instance_stop_action": defaultsIfMissing(fields{
@@ -120,7 +125,7 @@ func scheduling() *schema.Schema {
 		}),
 		"node_affinities": {Type: schema.TypeSet, Optional: true, Elem: &schema.Resource{Schema: fields{
 			"key":      {Type: schema.TypeString, Required: true},
-			"operator": {Type: schema.TypeString, Required: true, ValidateFunc: oneOf("IN", "NOT_IN")},
+			"operator": {Type: schema.TypeString, Required: true, ValidateFunc: validation.StringInSlice([]string{"IN", "NOT_IN"}, false)},
 			"values":   {Type: schema.TypeSet, Required: true, Elem: text()},
 		}}},
 	})
@@ -128,7 +133,11 @@ func scheduling() *schema.Schema {
 	defaultsWith := func(maintenance string) schema.SchemaDiffSuppressFunc {
 		return diffsuppress.MissingBlock(s.Elem.(*schema.Resource), map[string]string{"provisioning_model": "STANDARD", "on_host_maintenance": maintenance})
 	}
-	s.DiffSuppressFunc = diffsuppress.Any(defaultsWith("MIGRATE"), defaultsWith("TERMINATE"))
+	mustTerminate := func(key, old, new string, d *schema.ResourceData) bool {
+		could, _ := d.GetChange("scheduling.0.could_migrate")
+		return could == false && defaultsWith("TERMINATE")(key, old, new, d)
+	}
+	s.DiffSuppressFunc = diffsuppress.Any(defaultsWith("MIGRATE"), mustTerminate)
 	return s
 }
 
@@ -142,14 +151,14 @@ func bootDisk() *schema.Schema {
 	params := blocks(1, fields{
 		"image":                  {Type: schema.TypeString, Optional: true, Computed: true},
 		"image_family":           {Type: schema.TypeString, Computed: true, Description: "The family of the image that the disk was made from."},
-		"size":                   {Type: schema.TypeInt, Optional: true, Computed: true, ValidateFunc: validation.IntAtLeast(1)},
+		"size":                   {Type: schema.TypeInt, Optional: true, Computed: true, ValidateFunc: validation.IntAtLeast(0)},
 		"type":                   {Type: schema.TypeString, Optional: true, Computed: true},
 		"labels":                 {Type: schema.TypeMap, Optional: true, Elem: text(), ValidateFunc: areLabels, DiffSuppressFunc: diffsuppress.ServerKeys("goog-*")},
 		"resource_policies":      {Type: schema.TypeList, Optional: true, Computed: true, MaxItems: 1, Elem: text()},
 		"provisioned_iops":       {Type: schema.TypeInt, Optional: true, Computed: true},
 		"provisioned_throughput": {Type: schema.TypeInt, Optional: true, Computed: true},
 	})
-	params.Computed, params.ConflictsWith = true, []string{"boot_disk.0.source"}
+	params.Computed = true
 	return required(blocks(1, fields{
 		"auto_delete":       {Type: schema.TypeBool, Optional: true, Default: true},
 		"device_name":       {Type: schema.TypeString, Optional: true, Computed: true},
@@ -175,7 +184,7 @@ func networkInterface() *schema.Schema {
 			"public_ptr_domain_name": {Type: schema.TypeString, Optional: true},
 		}),
 		"ipv6_access_config": blocks(1, fields{
-			"network_tier":                {Type: schema.TypeString, Required: true, ValidateFunc: oneOf("PREMIUM", "STANDARD")},
+			"network_tier":                {Type: schema.TypeString, Required: true, ValidateFunc: validation.StringInSlice([]string{"PREMIUM", "STANDARD"}, false)},
 			"name":                        {Type: schema.TypeString, Optional: true, Computed: true},
 			"external_ipv6_prefix_length": {Type: schema.TypeString, Optional: true, Computed: true, ValidateFunc: oneOf("96")},
 			"external_ipv6":               {Type: schema.TypeString, Optional: true, Computed: true},
@@ -208,8 +217,8 @@ func required(s *schema.Schema) *schema.Schema {
 
 func text() *schema.Schema { return &schema.Schema{Type: schema.TypeString} }
 
-func oneOf(values ...string) func(any, string) ([]string, []error) {
-	return validation.StringInSlice(values, false)
+func oneOf(values ...string) given.Validator {
+	return given.Only(validation.StringInSlice(values, false))
 }
 
 func isCeiling(v any, key string) (_ []string, errs []error) {

@@ -30,6 +30,8 @@ func Resource() *schema.Resource {
 		DeleteWithoutTimeout: destroy,
 		Importer:             &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
 		Timeouts:             &schema.ResourceTimeout{Delete: schema.DefaultTimeout(time.Minute)},
+
+		ValidateRawResourceConfigFuncs: conflicts,
 	})
 }
 

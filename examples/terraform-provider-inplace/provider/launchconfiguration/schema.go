@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"maps"
 
+	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
 	"github.com/inplace/inplace/diffsuppress"
 	"github.com/inplace/inplace/ec2"
+	"github.com/inplace/inplace/examples/terraform-provider-inplace/provider/internal/given"
 	"github.com/inplace/inplace/launchconfig"
 	"github.com/inplace/inplace/strategy"
 )
@@ -22,24 +24,24 @@ func attributes() block {
 	metadata := &schema.Resource{Schema: block{
 		"http_endpoint":               oneOf("enabled", "disabled"),
 		"http_tokens":                 oneOf("optional", "required"),
-		"http_put_response_hop_limit": {Type: schema.TypeInt, Optional: true, ValidateFunc: validation.IntBetween(1, 64)},
+		"http_put_response_hop_limit": {Type: schema.TypeInt, Optional: true, ValidateFunc: validation.IntBetween(0, 64)},
 	}}
 	return block{
 		"arn": {Type: schema.TypeString, Computed: true},
 		"name": {
-			Type: schema.TypeString, Optional: true, Computed: true, ConflictsWith: []string{"name_prefix"},
-			ValidateFunc: validation.StringLenBetween(1, 255),
+			Type: schema.TypeString, Optional: true, Computed: true,
+			ValidateFunc: validation.StringLenBetween(0, 255),
 		},
 		"name_prefix": {
 			Type: schema.TypeString, Optional: true, Computed: true,
-			ValidateFunc: validation.StringLenBetween(1, launchconfig.MaxPrefixLength),
+			ValidateFunc: validation.StringLenBetween(0, launchconfig.MaxPrefixLength),
 		},
 		"image_id":             {Type: schema.TypeString, Required: true},
 		"instance_type":        {Type: schema.TypeString, Required: true},
 		"iam_instance_profile": {Type: schema.TypeString, Optional: true},
 		"key_name":             {Type: schema.TypeString, Optional: true},
 		"spot_price":           {Type: schema.TypeString, Optional: true},
-		"placement_tenancy":    oneOf("", "default", "dedicated"),
+		"placement_tenancy":    oneOf("default", "dedicated"),
 		"security_groups":      {Type: schema.TypeSet, Optional: true, Elem: &schema.Schema{Type: schema.TypeString}},
 		"ebs_optimized":        {Type: schema.TypeBool, Optional: true},
 		"enable_monitoring":    {Type: schema.TypeBool, Optional: true, Default: true},
@@ -49,7 +51,7 @@ func attributes() block {
 		"associate_public_ip_address": oneOf("true", "false"),
 
 		"user_data": {
-			Type: schema.TypeString, Optional: true, ConflictsWith: []string{"user_data_base64"},
+			Type: schema.TypeString, Optional: true,
 			StateFunc: launchconfig.HashUserData, DiffSuppressFunc: names.SuppressUserData,
 			ValidateFunc: validUserData(func(text string) ([]byte, error) { return ec2.UserDataBytes(text), nil }),
 		},
@@ -88,6 +90,15 @@ func attributes() block {
 	}
 }
 
+var conflicts = []schema.ValidateRawResourceConfigFunc{
+	given.NotBoth("user_data", "user_data_base64"),
+	// A config that was generated from state has a name, and the prefix that it was made from.
+	given.Conflict("name", "name_prefix", func(c cty.Value) bool {
+		name, prefix := c.GetAttr("name"), c.GetAttr("name_prefix")
+		return given.Is(name) && given.Is(prefix) && launchconfig.NamePrefix(name.AsString()) != prefix.AsString()
+	}),
+}
+
 // volume returns a block with the fields of an EBS volume, and more.
 func volume(more block) *schema.Resource {
 	maps.Copy(more, block{
@@ -102,7 +113,7 @@ func volume(more block) *schema.Resource {
 }
 
 func oneOf(values ...string) *schema.Schema {
-	return &schema.Schema{Type: schema.TypeString, Optional: true, ValidateFunc: validation.StringInSlice(values, false)}
+	return &schema.Schema{Type: schema.TypeString, Optional: true, ValidateFunc: given.Only(validation.StringInSlice(values, false))}
 }
 
 // validUserData never quotes the value, which may be a secret.
