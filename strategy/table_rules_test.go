@@ -186,6 +186,23 @@ func TestTablePlansAnUnknownThatTheSDKOverlooks(t *testing.T) {
 	require.False(t, got.Get("disk.0.gb").IsKnown())
 }
 
+func TestAnOverlookedUnknownBehindASuppressorNeverReplaces(t *testing.T) {
+	for want, rule := range map[engine.Action][]strategy.Rule{
+		engine.Update: {strategy.On("disk.*.tags").Live(), strategy.On("disk.*.tags").Refuse("x")},
+		engine.NoOp:   {strategy.On("disk.*.tags").Replace("x")},
+	} {
+		for _, rule := range rule {
+			tags := &schema.Schema{Type: schema.TypeMap, Optional: true, DiffSuppressFunc: diffsuppress.ServerKeys("cloud-*")}
+			r := tableResource(tableFields{"disk": tableBlocks(schema.TypeList, tableFields{"tags": tags})})
+			driver, err := engine.ForResource(t.Context(), tableOf(rule).MustAttach(r), nil, strategy.Wrap)
+			require.NoError(t, err)
+			plan, err := driver.PlanText(t.Context(), `disk { tags = {} }`, `disk { tags = unknown }`)
+			require.NoError(t, err)
+			require.Equal(t, want, plan.Action)
+		}
+	}
+}
+
 func TestTableWithFlags(t *testing.T) {
 	flagged := func(s *schema.Schema) *schema.Schema { s.ForceNew = true; return s }
 	block := tableFields{"name": tableAttr(schema.TypeString), "kind": flagged(tableAttr(schema.TypeString))}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"log"
@@ -16,6 +17,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/api/compute/v1"
+	"google.golang.org/api/option"
 
 	"github.com/inplace/inplace/ec2/ec2test"
 	"github.com/inplace/inplace/gce/gcetest"
@@ -129,6 +132,14 @@ func (c *cloud) autoScaling() *autoscaling.Client {
 	return autoscaling.New(autoscaling.Options{Region: "us-east-1", HTTPClient: &http.Client{Transport: c.aws.Transport()}})
 }
 
+func (c *cloud) compute() *compute.Service {
+	service, err := compute.NewService(context.Background(), option.WithHTTPClient(&http.Client{Transport: c.google.Transport()}))
+	if err != nil {
+		panic(err)
+	}
+	return service
+}
+
 // writes lists the calls that change something, less those for the marker. It
 // adds the attribute, the CPU platform and the error where a call has one.
 func (c *cloud) writes() []string {
@@ -223,4 +234,47 @@ func (r *run) stopInstance() {
 	r.t.Helper()
 	_, err := r.ec2().StopInstances(r.t.Context(), &ec2.StopInstancesInput{InstanceIds: []string{r.instance().ID}})
 	require.NoError(r.t, err)
+}
+
+// reimport forgets the resource, and imports it under another config.
+func (r *run) reimport(address, config string) {
+	r.t.Helper()
+	id := r.Attr(address, "id")
+	require.NoError(r.t, r.Run("state", "rm", address).Err)
+	r.Config(config)
+	require.NoError(r.t, r.Import(address, id).Err)
+}
+
+// refuses requires that a config fails for this reason before anything is written.
+func (r *run) refuses(config, reason string, flags ...string) {
+	r.t.Helper()
+	res := r.apply(config, flags...)
+	require.Error(r.t, res.Err, res.Raw)
+	require.Contains(r.t, res.Output, reason)
+	require.Empty(r.t, r.writes())
+}
+
+// with returns config with one piece of text in the place of another.
+func with(config, old, new string) string {
+	if !strings.Contains(config, old) {
+		panic("the config has no " + old)
+	}
+	return strings.Replace(config, old, new, 1)
+}
+
+func block(name string, lines ...string) string {
+	return name + " {\n" + strings.Join(lines, "\n") + "\n}\n"
+}
+
+func ignoring(what string) string { return block("lifecycle", "ignore_changes = "+what) }
+
+// later declares terraform_data.later, whose output is value. A plan does not know that
+// while the resource is new, or its round has changed.
+func later(value string, round int) string {
+	return fmt.Sprintf("\nresource \"terraform_data\" \"later\" {\ninput = %s\ntriggers_replace = %d\n}\n", value, round)
+}
+
+// gceWithNIC is gceInstance with more in its network interface.
+func gceWithNIC(lines ...string) string {
+	return with(gceInstance("n2-standard-2"), `network_interface { network = "default" }`, block("network_interface", append(lines, `network = "default"`)...))
 }

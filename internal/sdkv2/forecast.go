@@ -155,7 +155,7 @@ func (f *forecast) value(n *tree.Node, key string, old, plan cty.Value) cty.Valu
 	}
 	mayBeOverlooked := tree.Zero(old) || n.IsSet()
 	switch {
-	case opaque && mayBeOverlooked && !maySuppress(n) && f.Table.SpeaksOf(n):
+	case opaque && mayBeOverlooked && f.plansOverlooked(n):
 		return f.asStored(n, plan) // the SDK takes this change for none
 	case n.Kind == tree.Scalar && tree.Zero(old) && tree.Zero(plan) && tree.Zero(f.asStored(n, plan)):
 		return f.asStored(n, plan) // null or zero: it matters if a Key pairs this block with another

@@ -78,7 +78,7 @@ func (r *refinement) value(n *tree.Node, path cty.Path, old, planned, config cty
 func (r *refinement) unknown(n *tree.Node, path cty.Path, old, planned, config cty.Value) cty.Value {
 	if planned.IsWhollyKnown() {
 		mayBeOverlooked := tree.Zero(old) || n.IsSet()
-		if !mayBeOverlooked || maySuppress(n) || !r.Table.SpeaksOf(n) {
+		if !mayBeOverlooked || !r.plansOverlooked(n) {
 			return planned
 		}
 		r.overlooked = append(r.overlooked, path)
