@@ -5,6 +5,7 @@
 # The CLI tests fail rather than skip here.
 test:
 	scripts/with-cli go test -race -timeout 30m ./...
+	scripts/with-cli go test -timeout 30m -run EveryAttribute ./examples/terraform-provider-inplace
 	scripts/with-cli go test -C dev -timeout 30m ./...
 
 demo:

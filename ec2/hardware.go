@@ -31,6 +31,28 @@ func configuredCPUs(at func(string) strategy.Change) cpus {
 
 func (c cpus) or(d cpus) cpus { return cpus{cmp.Or(c.cores, d.cores), cmp.Or(c.threads, d.threads)} }
 
+// less returns c with zero where it is as in d.
+func (c cpus) less(d cpus) cpus {
+	if c.cores == d.cores {
+		c.cores = 0
+	}
+	if c.threads == d.threads {
+		c.threads = 0
+	}
+	return c
+}
+
+// keeping fills in c from the custom options that an instance has, as far as type t allows.
+// They may have been imported, or be ignored.
+func (c cpus) keeping(custom cpus, t *types.InstanceTypeInfo) cpus {
+	for _, kept := range []cpus{custom, {threads: custom.threads}} {
+		if takesCPUOptions(t) && c.or(kept).fit(t) {
+			return c.or(kept)
+		}
+	}
+	return c
+}
+
 // fit reports whether an instance of type t can have c.
 func (c cpus) fit(t *types.InstanceTypeInfo) bool {
 	c = c.or(defaultCPUs(t))
@@ -102,8 +124,13 @@ var hardware = setting[build]{
 		if c := cs.At("ebs_optimized"); c.Changed() || !c.New.IsNull() {
 			b.ebsOptimized = isOn(c)
 		}
-		b.customCPUs = b.cpus != cpus{}
+		was, err := i.typeInfo(ctx, now.name)
+		if err != nil {
+			return b, err
+		}
 		t, err := i.typeInfo(ctx, b.name)
+		b.cpus = b.cpus.keeping(now.cpus.less(defaultCPUs(was)), t)
+		b.customCPUs = b.cpus != cpus{}
 		if !slices.Contains(orZero(orZero(t).NetworkInfo).BandwidthWeightings, types.BandwidthWeightingType(b.weighting)) {
 			b.weighting = ""
 		}

@@ -24,7 +24,7 @@ func assign[T scalar](field *T, c strategy.Change) {
 func assignOr[T scalar](field *T, c strategy.Change, unset T) {
 	switch {
 	case !c.Changed() && c.Old.IsNull() == c.New.IsNull():
-	case c.New.IsNull():
+	case c.New.IsNull(), c.New.RawEquals(cty.StringVal("")):
 		*field = unset
 	default:
 		*field = newOf[T](c)

@@ -140,6 +140,9 @@ func cannotAttachGPUs(ctx context.Context, vm *Instance, c strategy.Change) (boo
 		builtIn, err := vm.hasBuiltInGPUs(ctx, oldOf[string](c.At("machine_type")))
 		return !builtIn || !c.At("guest_accelerator").Config().IsNull(), err
 	}
+	if asked[0].name == "" {
+		return true, nil
+	}
 	return vm.isMissing(ctx, next.ref.zonal("acceleratorTypes", asked[0].name))
 }
 

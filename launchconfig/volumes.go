@@ -19,6 +19,11 @@ var flaws = []struct {
 	advice string
 	in     func(resource strategy.Change) bool
 }{
+	{"give the image, the instance type and each device's name: one of them is empty", func(c strategy.Change) bool {
+		empty := func(c strategy.Change) bool { return !c.Config().IsNull() && configured[string](c) == "" }
+		nameless := anyMapped(func(b strategy.Change) bool { return empty(b.Get(deviceName)) }, ebsBlock, ephemeralBlock)
+		return empty(c.At("image_id")) || empty(c.At("instance_type")) || nameless(c)
+	}},
 	{"map each device name once", func(c strategy.Change) bool {
 		names := deviceNames(c)
 		slices.Sort(names)

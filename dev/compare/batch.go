@@ -17,13 +17,20 @@ type trial struct {
 	scenario
 	resourceType, name string
 	id                 string // of the resource first created
+	importID           string // set once it is out of state, and is to be imported
 	*outcome
 }
 
 func (t *trial) config(changing string) string {
 	body := strings.Join([]string{strings.ReplaceAll(t.kind.config, "NAME", t.name), t.same, changing}, "\n")
-	return fmt.Sprintf("resource %q %q {\n%s\n}\n", t.resourceType, t.name, body)
+	text := fmt.Sprintf("resource %q %q {\n%s\n}\n", t.resourceType, t.name, body)
+	if t.importID != "" {
+		text += fmt.Sprintf("import {\nto = %s\nid = %q\n}\n", t.address(), t.importID)
+	}
+	return text
 }
+
+func (t *trial) address() string { return t.resourceType + "." + t.name }
 
 // A batch is trials that share a provider, a cloud and each CLI command, because
 // the real providers take seconds to load.
@@ -109,10 +116,15 @@ func (b *batch) create(ctx context.Context) error {
 	if err := b.settle(ctx, state); err != nil {
 		return err
 	}
+	var forgotten []string
 	for _, t := range b.trials {
 		t.powerBefore = t.kind.look(b.cloud, t.id).power()
+		if t.imported {
+			t.importID = state[t.name]["id"]
+			forgotten = append(forgotten, t.address())
+		}
 	}
-	return nil
+	return b.forget(ctx, forgotten)
 }
 
 // settle waits until no machine in the state is between power states.
@@ -150,7 +162,7 @@ func (b *batch) plan(ctx context.Context) error {
 			t.plan, t.warned = r.planned(), r.warned
 			if t.plan == refused {
 				b.detail("%s: plan: %s", t.title, strings.Join(r.errors, "\n"))
-				args, again = append(args, "-exclude="+t.resourceType+"."+t.name), true
+				args, again = append(args, "-exclude="+t.address()), true
 			}
 		}
 		if err := resourceErrors(replies); err != nil && !again {
@@ -164,7 +176,7 @@ func (r reply) planned() string {
 	switch {
 	case len(r.errors) > 0:
 		return refused
-	case r.action == "" || r.action == "noop":
+	case r.action == "" || r.action == "noop" || r.action == "import":
 		return empty
 	}
 	return r.action
@@ -227,6 +239,9 @@ type scenario struct {
 	title         string
 	same          string // the part of the config that does not change
 	before, after string
+
+	// imported takes the resource out of state once it is created. The plan imports it.
+	imported bool
 
 	// prepare, if not nil, acts on the cloud between the creation and the plan.
 	prepare func(ctx context.Context, c *cloud, id string) error

@@ -110,6 +110,19 @@ func (w workspace) run(ctx context.Context, command string, args ...string) (map
 	return replies, nil
 }
 
+// forget takes resources out of the state, and leaves them in the cloud.
+func (w workspace) forget(ctx context.Context, addresses []string) error {
+	if len(addresses) == 0 {
+		return nil
+	}
+	cmd := exec.CommandContext(ctx, w.cli, append([]string{"state", "rm"}, addresses...)...)
+	cmd.Dir, cmd.Env = w.dir, w.env
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, output)
+	}
+	return nil
+}
+
 // resourceErrors joins the errors in the replies.
 func resourceErrors(replies map[string]reply) (err error) {
 	for name, r := range replies {

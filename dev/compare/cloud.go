@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/base64"
 	"fmt"
 	"net/http"
 	"path"
@@ -100,6 +101,10 @@ var ec2Instance = &kind{
 			"instance_state":                     vm.State,
 			"instance_type":                      vm.Type,
 			"user_data":                          string(vm.UserData),
+			"ami":                                vm.ImageID,
+			"cpu_options.0.threads_per_core":     fmt.Sprint(vm.ThreadsPerCore),
+			"user_data_base64":                   base64.StdEncoding.EncodeToString(vm.UserData),
+			"volume_tags.env":                    vm.Volumes[0].Tags["env"],
 			"ebs_optimized":                      fmt.Sprint(vm.EBSOptimized),
 			"disable_api_stop":                   fmt.Sprint(vm.DisableAPIStop),
 			"credit_specification.0.cpu_credits": vm.CPUCredits,
@@ -150,12 +155,16 @@ var gceInstance = &kind{
 			return s
 		}
 		s.attributes = attributes{
-			"current_status":                       vm.Status,
-			"machine_type":                         path.Base(vm.MachineType),
-			"min_cpu_platform":                     vm.MinCpuPlatform,
+			"current_status":   vm.Status,
+			"machine_type":     path.Base(vm.MachineType),
+			"min_cpu_platform": vm.MinCpuPlatform,
+			"shielded_instance_config.0.enable_secure_boot": fmt.Sprint(vm.ShieldedInstanceConfig.EnableSecureBoot),
 			"labels.env":                           vm.Labels["env"],
 			"scheduling.0.provisioning_model":      vm.Scheduling.ProvisioningModel,
 			"boot_disk.0.initialize_params.0.size": strconv.FormatInt(c.gce.Disk(path.Base(vm.Disks[0].Source)).SizeGb, 10),
+		}
+		for _, item := range vm.Metadata.Items {
+			s.attributes["metadata."+item.Key] = *item.Value
 		}
 		for _, t := range c.gce.Transitions(name) {
 			state := strings.ToLower(t.Status)

@@ -15,9 +15,17 @@ import (
 const (
 	small = `instance_type = "t3.small"` + "\n"
 	large = `instance_type = "t3.large"` + "\n"
+
+	dataVolume = "ebs_block_device {\ndevice_name = \"/dev/sdf\"\nvolume_size = 10\n}"
+	gzipped    = "H4sIAAAAAAAAAwMAAAAAAAAAAAA="
 )
 
-var resized = attributes{"instance_type": "t3.large"}
+var (
+	resized       = attributes{"instance_type": "t3.large"}
+	hasDataVolume = attributes{"ebs_block_device.0.volume_size": "10"}
+)
+
+func ignoring(what string) string { return "lifecycle { ignore_changes = " + what + " }\n" }
 
 var awsScenarios = []scenario{
 	{kind: ec2Instance, title: "Resize", before: small, after: large, want: resized},
@@ -75,7 +83,35 @@ var awsScenarios = []scenario{
 		kind: ec2Instance, title: "Resize; the caller may not write tags", before: small, after: large, want: resized,
 		prepare: failEC2("ResourceId.1", ec2test.Fault{Action: "CreateTags", Status: http.StatusForbidden, Code: "UnauthorizedOperation"}),
 	},
+	{kind: ec2Instance, title: "Add a data volume", same: small, after: dataVolume, want: hasDataVolume},
+	{kind: ec2Instance, title: "Import; the config leaves out a data volume", imported: true, same: small, before: dataVolume, want: hasDataVolume},
+	{
+		kind: ec2Instance, title: "Import; the config leaves out a tag and stop protection", imported: true, same: small,
+		before: `tags = { env = "prod" }` + "\ndisable_api_stop = true",
+		want:   attributes{"tags.env": "prod", "disable_api_stop": "true"},
+	},
+	{
+		kind: ec2Instance, title: "Import; gzipped user data is ignored", imported: true, same: small,
+		before: `user_data_base64 = "` + gzipped + `"`, after: ignoring("[user_data]"),
+		want: attributes{"user_data_base64": gzipped},
+	},
+	{
+		kind: ec2Instance, title: "The root block is ignored; new volume tags", same: small + ignoring("[root_block_device]"),
+		before: `volume_tags = { env = "test" }`, after: `volume_tags = { env = "prod" }`,
+		want: attributes{"volume_tags.env": "prod"},
+	},
+	{
+		kind: ec2Instance, title: "CPU options are ignored and never set; resize", same: ignoring("[cpu_options]"),
+		before: `instance_type = "m5.large"`, after: `instance_type = "m5.2xlarge"`,
+		want: attributes{"instance_type": "m5.2xlarge"},
+	},
+	{
+		kind: ec2Instance, title: "All is ignored; new type and user data", same: ignoring("all"),
+		before: small + `user_data = "echo one"`, after: large + `user_data = "echo two"`,
+		want: attributes{"instance_type": "t3.small", "user_data": "echo one"},
+	},
 
+	{kind: launchConfiguration, title: "Import under the same config", imported: true, same: `key_name = "deploy"`, want: attributes{"key_name": "deploy"}},
 	{
 		kind: launchConfiguration, title: "Grow the root volume",
 		before: "root_block_device { volume_size = 50 }", after: "root_block_device { volume_size = 100 }",

@@ -64,6 +64,27 @@ var googleScenarios = []scenario{
 		failGCE(gcetest.Fault{Action: "instances.stop", Mode: gcetest.LoseReply, Count: 1})),
 	resize("Resize; the caller may not write labels", "e2-standard-2", "e2-standard-4",
 		failGCE(gcetest.Fault{Action: "instances.setLabels", Status: http.StatusForbidden, Code: "forbidden"})),
+	{
+		kind: gceInstance, title: "Import; the config leaves out Secure Boot", imported: true, same: bootDisk(20) + machineType("e2-standard-2"),
+		before: "shielded_instance_config { enable_secure_boot = true }",
+		want:   attributes{"shielded_instance_config.0.enable_secure_boot": "true"},
+	},
+	{
+		kind: gceInstance, title: "Import; the config leaves out metadata", imported: true, same: bootDisk(20) + machineType("e2-standard-2"),
+		before: `metadata = { role = "db" }`,
+		want:   attributes{"metadata.role": "db"},
+	},
+	{
+		kind: gceInstance, title: "One metadata key is ignored; another changes",
+		same:   bootDisk(20) + machineType("e2-standard-2") + ignoring(`[metadata["keys"]]`),
+		before: `metadata = { role = "web", keys = "a" }`, after: `metadata = { role = "db" }`,
+		want: attributes{"metadata.role": "db", "metadata.keys": "a"},
+	},
+	{
+		kind: gceInstance, title: "The boot disk is ignored; it shrinks beside a resize", same: mayStop + ignoring("[boot_disk]"),
+		before: bootDisk(20) + machineType("e2-standard-2"), after: bootDisk(10) + machineType("e2-standard-4"),
+		want: attributes{"machine_type": "e2-standard-4", "boot_disk.0.initialize_params.0.size": "20"},
+	},
 }
 
 // failGCE injects a fault into the calls that name the instance.

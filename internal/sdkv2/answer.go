@@ -43,6 +43,11 @@ func amendPlan(ctx context.Context, c *call, m *memory, resp *tfprotov5.PlanReso
 			a.replacing = append(a.replacing, location)
 		}
 	}
+	if len(a.replacing) == 0 {
+		for _, b := range c.bindings {
+			a.makeUnknown(b.doubted(a.old, a.planned, a.config))
+		}
+	}
 	deciding, cancel := c.values.context(ctx)
 	defer cancel()
 	decisions, err := a.decideAll(deciding, c.bindings)

@@ -58,6 +58,16 @@ func checkLaunch(_ context.Context, d *schema.ResourceDiff, _ any) error {
 	if strings.HasPrefix(d.Get("ami").(string), "resolve:ssm:") && given.Is(c.get("root_block_device")) {
 		return errors.New("root_block_device needs an AMI id to find the root device by; with a parameter, name that device in an ebs_block_device")
 	}
+	spot := func(name string) cty.Value {
+		return given.At(d.GetRawConfig(), "instance_market_options", "spot_options", name)
+	}
+	kind, interruption := spot("spot_instance_type"), spot("instance_interruption_behavior")
+	if given.Lacks(kind) && interruption.RawEquals(cty.StringVal("stop")) {
+		return errors.New(`a one-time Spot request cannot stop its instance: set spot_instance_type = "persistent"`)
+	}
+	if given.Lacks(interruption) && kind.RawEquals(cty.StringVal("persistent")) {
+		return errors.New("a persistent Spot request needs an instance_interruption_behavior of stop or hibernate")
+	}
 	addresses, count := c.get("ipv6_addresses"), c.get("ipv6_address_count")
 	if given.Is(addresses) && given.Is(count) && addresses.LengthInt() != strategy.As[int](count) {
 		return errors.New("ipv6_address_count conflicts with ipv6_addresses")

@@ -28,6 +28,10 @@ func attributes() fields {
 		"device_name": {Type: schema.TypeString, Required: true, ValidateFunc: validation.StringIsNotWhiteSpace},
 		"snapshot_id": kept(schema.TypeString),
 	})
+	target := &schema.Resource{Schema: fields{
+		"capacity_reservation_id":                 optional(schema.TypeString),
+		"capacity_reservation_resource_group_arn": optional(schema.TypeString),
+	}}
 	ipv6Count := number()
 	ipv6Count.DiffSuppressFunc = emptyBeside("ipv6_address_count", "ipv6_addresses")
 	return fields{
@@ -62,10 +66,7 @@ func attributes() fields {
 		"placement_partition_number": number(),
 		"capacity_reservation_specification": block(fields{
 			"capacity_reservation_preference": oneOf("open", "none", "capacity-reservations-only"),
-			"capacity_reservation_target": {Type: schema.TypeList, Optional: true, MaxItems: 1, Elem: &schema.Resource{Schema: fields{
-				"capacity_reservation_id":                 optional(schema.TypeString),
-				"capacity_reservation_resource_group_arn": optional(schema.TypeString),
-			}}},
+			"capacity_reservation_target":     {Type: schema.TypeList, Optional: true, MaxItems: 1, Elem: target, DiffSuppressFunc: diffsuppress.MissingBlock(target, nil)},
 		}),
 
 		"subnet_id":                   keptIf(validation.StringMatch(subnetID, "give an id such as subnet-0a1b2c3d")),

@@ -140,9 +140,9 @@ func expandScheduling(b block) *compute.Scheduling {
 func expandDisks(b block) []*compute.AttachedDisk {
 	return slices.Concat(
 		expand(b.blocks("boot_disk"), func(b block) *compute.AttachedDisk {
-			return &compute.AttachedDisk{
-				Boot: true, AutoDelete: b.flag("auto_delete"), DeviceName: b.text("device_name"), Source: b.text("source"),
-				InitializeParams: expandOne(b.blocks("initialize_params"), func(b block) *compute.AttachedDiskInitializeParams {
+			disk := &compute.AttachedDisk{Boot: true, AutoDelete: b.flag("auto_delete"), DeviceName: b.text("device_name"), Source: b.text("source")}
+			if disk.Source == "" {
+				disk.InitializeParams = expandOne(b.blocks("initialize_params"), func(b block) *compute.AttachedDiskInitializeParams {
 					return &compute.AttachedDiskInitializeParams{
 						SourceImage:           b.text("image"),
 						DiskSizeGb:            b.number("size"),
@@ -152,8 +152,9 @@ func expandDisks(b block) []*compute.AttachedDisk {
 						ProvisionedIops:       b.number("provisioned_iops"),
 						ProvisionedThroughput: b.number("provisioned_throughput"),
 					}
-				}),
+				})
 			}
+			return disk
 		}),
 		expand(b.blocks("scratch_disk"), func(b block) *compute.AttachedDisk {
 			return &compute.AttachedDisk{

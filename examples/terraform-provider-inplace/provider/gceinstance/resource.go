@@ -4,10 +4,8 @@ package gceinstance
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"google.golang.org/api/compute/v1"
@@ -40,7 +38,7 @@ func Resource() *schema.Resource {
 	return planner.MustAttach(&schema.Resource{
 		Description:   "A Compute Engine instance.",
 		Schema:        attributes(),
-		CustomizeDiff: oneBootSource,
+		CustomizeDiff: checkCreate,
 		CreateContext: create,
 		ReadContext:   read,
 		DeleteContext: destroy,
@@ -64,23 +62,4 @@ func destroy(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnos
 		return diag.FromErr(err)
 	}
 	return diag.FromErr(gce.NewInstance(api(meta.(Meta)), ref).Delete(ctx))
-}
-
-// hasTwoScripts reports a config that would set one metadata key twice.
-func hasTwoScripts(config cty.Value) bool {
-	metadata := config.GetAttr("metadata")
-	return given.Is(config.GetAttr("metadata_startup_script")) && given.Is(metadata) && metadata.HasIndex(cty.StringVal(startupScript)).True()
-}
-
-// oneBootSource refuses a new instance whose boot disk is both to be made and to exist. One
-// that exists may have both in its config, as it has in state.
-func oneBootSource(_ context.Context, d *schema.ResourceDiff, _ any) error {
-	disks := d.GetRawConfig().GetAttr("boot_disk")
-	if d.Id() != "" || !given.Is(disks) {
-		return nil
-	}
-	if disk := disks.AsValueSlice()[0]; given.Is(disk.GetAttr("source")) && given.Is(disk.GetAttr("initialize_params")) {
-		return errors.New("boot_disk: source conflicts with initialize_params: a new instance takes one of them, not both")
-	}
-	return nil
 }

@@ -56,7 +56,7 @@ func attributes() fields {
 
 		"boot_disk": bootDisk(),
 		"attached_disk": blocks(0, fields{
-			"source":      {Type: schema.TypeString, Required: true},
+			"source":      {Type: schema.TypeString, Required: true, ValidateFunc: validation.StringIsNotWhiteSpace},
 			"device_name": {Type: schema.TypeString, Optional: true, Computed: true},
 			"mode":        {Type: schema.TypeString, Optional: true, Default: "READ_WRITE", ValidateFunc: oneOf("READ_WRITE", "READ_ONLY")},
 		}),
@@ -191,7 +191,7 @@ func networkInterface() *schema.Schema {
 			"public_ptr_domain_name":      {Type: schema.TypeString, Optional: true},
 		}),
 		"alias_ip_range": blocks(0, fields{
-			"ip_cidr_range":         {Type: schema.TypeString, Required: true},
+			"ip_cidr_range":         {Type: schema.TypeString, Required: true, ValidateFunc: validation.StringIsNotWhiteSpace},
 			"subnetwork_range_name": {Type: schema.TypeString, Optional: true},
 		}),
 	}))

@@ -3,11 +3,16 @@ package launchconfiguration
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
+
+	"github.com/hashicorp/go-cty/cty"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/inplace/inplace/examples/terraform-provider-inplace/provider/internal/given"
 	"github.com/inplace/inplace/launchconfig"
 	"github.com/inplace/inplace/strategy"
 )
@@ -25,6 +30,7 @@ func Resource() *schema.Resource {
 	return table.MustAttach(&schema.Resource{
 		Description:          "An Auto Scaling launch configuration.",
 		Schema:               attributes(),
+		CustomizeDiff:        checkStores,
 		CreateContext:        create,
 		ReadContext:          read,
 		DeleteWithoutTimeout: destroy,
@@ -33,6 +39,19 @@ func Resource() *schema.Resource {
 
 		ValidateRawResourceConfigFuncs: conflicts,
 	})
+}
+
+// checkStores refuses an instance-store block that a module has left empty. The table does
+// the same, but only for a replacement.
+func checkStores(_ context.Context, d *schema.ResourceDiff, _ any) error {
+	stores := d.GetRawConfig().GetAttr("ephemeral_block_device")
+	empty := func(store cty.Value) bool {
+		return given.Lacks(given.At(store, "virtual_name")) && given.Lacks(given.At(store, "no_device"))
+	}
+	if d.Id() == "" && given.Is(stores) && slices.ContainsFunc(stores.AsValueSlice(), empty) {
+		return errors.New("ephemeral_block_device: give each instance-store device a virtual name such as ephemeral0, or no_device")
+	}
+	return nil
 }
 
 // destroy spends the delete timeout waiting for groups to let go.

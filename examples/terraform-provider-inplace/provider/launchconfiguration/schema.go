@@ -36,8 +36,8 @@ func attributes() block {
 			Type: schema.TypeString, Optional: true, Computed: true,
 			ValidateFunc: validation.StringLenBetween(0, launchconfig.MaxPrefixLength),
 		},
-		"image_id":             {Type: schema.TypeString, Required: true},
-		"instance_type":        {Type: schema.TypeString, Required: true},
+		"image_id":             {Type: schema.TypeString, Required: true, ValidateFunc: validation.StringIsNotWhiteSpace},
+		"instance_type":        {Type: schema.TypeString, Required: true, ValidateFunc: validation.StringIsNotWhiteSpace},
 		"iam_instance_profile": {Type: schema.TypeString, Optional: true},
 		"key_name":             {Type: schema.TypeString, Optional: true},
 		"spot_price":           {Type: schema.TypeString, Optional: true},
@@ -70,7 +70,7 @@ func attributes() block {
 		"ebs_block_device": {
 			Type: schema.TypeSet, Optional: true, DiffSuppressFunc: names.SuppressDevices,
 			Elem: volume(block{
-				"device_name": {Type: schema.TypeString, Required: true},
+				"device_name": {Type: schema.TypeString, Required: true, ValidateFunc: validation.StringIsNotWhiteSpace},
 				"no_device":   {Type: schema.TypeBool, Optional: true},
 				"snapshot_id": {Type: schema.TypeString, Optional: true},
 			}),
@@ -78,7 +78,7 @@ func attributes() block {
 		"ephemeral_block_device": {
 			Type: schema.TypeSet, Optional: true, DiffSuppressFunc: names.SuppressDevices,
 			Elem: &schema.Resource{Schema: block{
-				"device_name":  {Type: schema.TypeString, Required: true},
+				"device_name":  {Type: schema.TypeString, Required: true, ValidateFunc: validation.StringIsNotWhiteSpace},
 				"no_device":    {Type: schema.TypeBool, Optional: true},
 				"virtual_name": {Type: schema.TypeString, Optional: true},
 			}},

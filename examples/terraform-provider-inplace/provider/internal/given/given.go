@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
 
-// Is reports whether v is surely a value other than null, "", 0 or an empty collection.
+// Is reports whether v is surely a value other than null, "", 0, false or an empty collection.
 func Is(v cty.Value) bool {
 	if v.IsNull() || !v.IsKnown() {
 		return false
@@ -18,7 +18,25 @@ func Is(v cty.Value) bool {
 	if v.CanIterateElements() {
 		return v.LengthInt() > 0
 	}
-	return !v.RawEquals(cty.StringVal("")) && !v.RawEquals(cty.Zero)
+	return !v.RawEquals(cty.StringVal("")) && !v.RawEquals(cty.Zero) && !v.RawEquals(cty.False)
+}
+
+// Lacks reports whether v is surely not given. An unknown value may yet be.
+func Lacks(v cty.Value) bool { return v.IsKnown() && !Is(v) }
+
+// At follows attribute names from a config, through the first of each list of blocks. It
+// is empty if a block is missing, and unknown if one is.
+func At(v cty.Value, names ...string) cty.Value {
+	for _, name := range names {
+		if Is(v) && v.Type().IsListType() {
+			v = v.Index(cty.Zero)
+		}
+		if !Is(v) {
+			break
+		}
+		v = v.GetAttr(name)
+	}
+	return v
 }
 
 // A Validator checks one value, as the SDK's do.
