@@ -59,6 +59,10 @@ func TestSweep(t *testing.T) {
 		{"host", `placement_group = "g"`, `host_id = "h-1"`},
 		{"stop protection", "", "disable_api_stop = true"},
 		{"primary IPv6", "ipv6_address_count = 1", "ipv6_address_count = 1; enable_primary_ipv6 = true"},
+		{"volume added", "", disk("b", "volume_size = 10") + disk("c", "volume_size = 20")},
+		{"volume removed", disk("b", "volume_size = 10"), " "},
+		{"volume swapped beside a resize", disk("b", "volume_size = 10"), typed("m5.xlarge") + disk("c", "volume_size = 20")},
+		{"back to defaults", cpus("threads_per_core = 1") + `metadata_options { http_tokens = "required" }`, " "},
 		{"volume of an old type", typed("t1.micro"), typed("t1.micro") + root("volume_size = 20")},
 	}
 	const protected = "type under stop protection" // which keeps the test from stopping it first

@@ -59,6 +59,9 @@ type sweptChange struct {
 func sweptChanges() []sweptChange {
 	n1, n4 := machine("n1-standard-2"), machine("n4-standard-2")
 	reserved := func(ip string) string { return accessConfig(`nat_ip = "` + ip + `"`) }
+	resourceTags := func(value string) string {
+		return block("params", `resource_manager_tags = {"tagKeys/1" = "tagValues/`+value+`"}`)
+	}
 	changes := []sweptChange{
 		{name: "labels", before: parts{`labels = {a = "1"}`}, after: parts{`labels = {b = "2"}`}},
 		{name: "metadata", after: parts{`metadata = {a = "1"}`}},
@@ -66,6 +69,7 @@ func sweptChanges() []sweptChange {
 		{name: "deletion protection", after: parts{`deletion_protection = true`}},
 		{name: "properties", after: parts{`description = "d"`, `can_ip_forward = true`}},
 		{name: "resource policies", before: parts{`resource_policies = ["a"]`}, after: parts{`resource_policies = ["b"]`}},
+		{name: "resource manager tags", before: parts{resourceTags("1")}, after: parts{resourceTags("2")}},
 		{name: "series", after: parts{n1}},
 		{name: "slow resize", after: parts{machine("n2-standard-4")}, takes: time.Millisecond, alone: true},
 		{name: "platform", after: parts{platform("Intel Ice Lake")}, alone: true},
@@ -85,6 +89,7 @@ func sweptChanges() []sweptChange {
 		{name: "attached disks", before: parts{attached(`source = "a"`)}, after: parts{attached(`source = "b"`)}},
 		{name: "network", after: parts{nic(`network = "other"`)}, alone: true},
 		{name: "alias ranges", before: parts{nic(alias("10.8.0.0/24"))}, after: parts{nic(alias("10.9.0.0/24"))}, alone: true},
+		{name: "address let go", before: parts{nic(reserved("203.0.113.1"))}, after: parts{nic(accessConfig())}, alone: true},
 		{name: "external address", before: parts{nic(reserved("203.0.113.1"))}, after: parts{nic(reserved("203.0.113.2"))}, alone: true},
 	}
 	all := sweptChange{

@@ -56,6 +56,18 @@ func TestCreateUnderFaults(t *testing.T) {
 	}
 }
 
+func TestCreateWaitsForANewProfileAndItsRole(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.cloud = ec2test.New(ec2test.Options{Now: w.clock.Now, ProfileLag: 100 * time.Second})
+	w.cloud.AddProfile("web")
+	in := request("a")
+	in.IamInstanceProfile = aws.String("web")
+	_, err := launchconfig.Create(w.ctx, connect(w.cloud).scaling, in, "")
+	require.NoError(t, err)
+	assert.Equal(t, "web", w.only().Profile)
+}
+
 func TestAwait(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
