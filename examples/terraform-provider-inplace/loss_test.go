@@ -60,6 +60,29 @@ func TestAnImportKeepsWhatTheConfigLeavesOut(t *testing.T) {
 		r.expect(ec2Address, ec2Instance("m5.large", tagged), engine.Update, "CreateTags")
 		assert.Len(t, r.instance().Volumes, 2)
 	})
+	parallel(t, "the first of two disks and alias ranges", func(t *testing.T) {
+		alias := func(cidr string) string { return block("alias_ip_range", fmt.Sprintf("ip_cidr_range = %q", cidr)) }
+		config := func(aliases string, disks ...string) string {
+			text := gceWithNIC(aliases)
+			for _, name := range disks {
+				text = with(text, "machine_type", block("attached_disk", fmt.Sprintf("source = %q", name))+"machine_type")
+			}
+			return text
+		}
+		r := newRun(t, unpinned)
+		for _, name := range []string{"x", "y"} {
+			_, err := r.compute().Disks.Insert("example-project", "us-central1-a", &compute.Disk{Name: name}).Do()
+			require.NoError(t, err)
+		}
+		require.NoError(t, r.apply(config(alias("10.8.0.0/24")+alias("10.9.0.0/24"), "x", "y")).Err)
+		r.reimport(gceAddress, config(alias("10.9.0.0/24"), "y"))
+		r.RequireEmptyPlan()
+		r.expect(gceAddress, config(alias("10.9.0.0/24")+alias("/32"), "y"), engine.Update, "updateNetworkInterface")
+		assert.Len(t, r.google.Instance("a").NetworkInterfaces[0].AliasIpRanges, 3)
+		r.expect(gceAddress, config(alias("/32")), engine.Update, "detachDisk", "updateNetworkInterface")
+		assert.Equal(t, "10.8.0.0/24", r.google.Instance("a").NetworkInterfaces[0].AliasIpRanges[0].IpCidrRange)
+		assert.Regexp(t, "/x$", r.google.Instance("a").Disks[1].Source)
+	})
 	parallel(t, "gzipped user data that is ignored", func(t *testing.T) {
 		r := start(t, unpinned, ec2Instance("m5.large", binary))
 		r.reimport(ec2Address, ec2Instance("m5.large", ignoring("[user_data]")))
@@ -84,6 +107,18 @@ func TestAnImportKeepsWhatTheConfigLeavesOut(t *testing.T) {
 		res := r.expect(ec2Address, importBlock+ec2Instance("m5.large", tagged), engine.Update, "CreateTags")
 		assert.Contains(t, res.Output, "keeps values that its config leaves out")
 		assert.Equal(t, map[string]string{"a": "1", "owner": "other"}, r.instance().Tags)
+	})
+	parallel(t, "a tag, when the last one that a config set is removed", func(t *testing.T) {
+		const foreign = `tags = { owner = "other" }`
+		r := start(t, unpinned, ec2Instance("m5.large", foreign, block("root_block_device", foreign)))
+		own := ec2Instance("m5.large", tagged, block("root_block_device", tagged))
+		r.reimport(ec2Address, own)
+		for _, without := range []string{"", "tags = {}\n" + block("root_block_device", "tags = {}"), block("root_block_device")} {
+			r.expect(ec2Address, own, engine.Update, "CreateTags", "CreateTags")
+			r.expect(ec2Address, ec2Instance("m5.large", without), engine.Update, "DeleteTags", "DeleteTags")
+			assert.Equal(t, map[string]string{"owner": "other"}, r.instance().Tags)
+			assert.Equal(t, map[string]string{"owner": "other"}, r.instance().Volumes[0].Tags)
+		}
 	})
 }
 

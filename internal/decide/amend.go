@@ -101,6 +101,8 @@ func (a *amender) leftOut(s site) Values {
 		return a.cloudsValue(s)
 	case a.keeps(s):
 		return a.keep(s, s.Old)
+	case s.was != nil:
+		return a.remains(s)
 	}
 	return s.values
 }
@@ -126,8 +128,12 @@ func (a *amender) cloudsValue(s site) Values {
 	if !ok || tree.SameButForZero(to, s.Old) {
 		return s.values
 	}
-	a.pin(s.path, to, nil)
-	return Values{to, to}
+	s.values = Values{to, to}
+	if to.IsKnown() && tree.Empty(to) {
+		s.values = a.remains(s)
+	}
+	a.pin(s.path, s.values.Proposed, nil)
+	return s.values
 }
 
 // defaultOf asks the rule what s reverts to. The answer is unknown if it rests on a

@@ -3,6 +3,7 @@ package decide
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -57,11 +58,27 @@ func (a *amender) keepsElements(s site) bool {
 	return s.Node.Keeps && a.origin == record.Imported && !a.table.Host.PlansAsConfigured
 }
 
+// remains returns the values of a collection that the config has emptied. They have the
+// entries or blocks that it never set.
+func (a *amender) remains(s site) Values {
+	n, emptied := s.Node, s.values
+	if !a.keepsElements(s) || !record.HasParts(n) || n.Kind == tree.Object || !tree.Present(s.Old) {
+		return emptied
+	}
+	s.values = Values{n.Zero(), n.Zero()}
+	if kept := a.parts(s); !tree.Empty(kept.Proposed) {
+		return kept
+	}
+	return emptied
+}
+
 func (a *amender) entries(s site) Values {
-	if tree.Empty(s.values.Config) || tree.Empty(s.values.Proposed) {
+	configs, proposals := map[string]cty.Value{}, map[string]cty.Value{}
+	maps.Copy(configs, tree.Entries(s.values.Config))
+	maps.Copy(proposals, tree.Entries(s.values.Proposed))
+	if len(configs) != len(proposals) {
 		return s.values
 	}
-	configs, proposals := tree.Entries(s.values.Config), tree.Entries(s.values.Proposed)
 	for _, entry := range s.Elements() {
 		config, configured := configs[entry.Key]
 		part := s.below(entry, cty.IndexStep{Key: cty.StringVal(entry.Key)}, Values{config, entry.New}, s.was.Find(entry.Key), s.now.Find(entry.Key))
@@ -88,35 +105,66 @@ func (a *amender) blocks(s site) Values {
 		return s.values
 	}
 	was := s.was.Blocks(s.Diff, olds)
-	partners := a.partners(s, olds, configs, was)
-	left := slices.Clone(olds)
-	changed := false
-	for j, i := range partners {
-		given := Values{configs[j], proposals[j]}
-		block := s.below(s.Element(j, n.Nth(olds, i), proposals[j]), indexStep(j), given, nil, s.now.Find(record.NameOf(n, j, configs[j])))
-		if i >= 0 {
-			block.was = was[i]
-			left[i] = cty.NilVal
+	slots := a.withKept(s, a.partners(s, olds, configs, was), configs, was)
+	a.pinKeys(s, olds, configs, slots)
+	var amended struct{ configs, proposals []cty.Value }
+	changed := len(slots) > len(configs)
+	for position, slot := range slots {
+		var values Values
+		if j := slot.config; j < 0 {
+			old := olds[slot.old]
+			values = a.keep(s.below(s.Element(position, old, old), indexStep(position), Values{}, nil, nil), old)
+		} else {
+			given := Values{configs[j], proposals[j]}
+			if position != j {
+				given.Proposed = given.Config // Terraform filled it in from the old block at j
+			}
+			block := s.below(s.Element(j, n.Nth(olds, slot.old), given.Proposed), indexStep(position), given, nil, s.now.Find(record.NameOf(n, j, configs[j])))
+			if slot.old >= 0 {
+				block.was = was[slot.old]
+			}
+			values = a.amend(block)
+			changed = changed || !values.Config.RawEquals(given.Config) || !values.Proposed.RawEquals(given.Proposed)
 		}
-		amended := a.amend(block)
-		changed = changed || !amended.Config.RawEquals(given.Config) || !amended.Proposed.RawEquals(given.Proposed)
-		configs[j], proposals[j] = amended.Config, amended.Proposed
-	}
-	for i, old := range left {
-		if old == cty.NilVal {
-			continue
-		}
-		a.doubtPairing(s, configs)
-		if was[i] == nil && a.keepsElements(s) {
-			kept := a.keep(s.below(s.Element(len(configs), old, old), indexStep(len(configs)), Values{}, nil, nil), old)
-			configs, proposals = append(configs, kept.Config), append(proposals, kept.Proposed)
-			changed = true
-		}
+		amended.configs, amended.proposals = append(amended.configs, values.Config), append(amended.proposals, values.Proposed)
 	}
 	if !changed {
 		return s.values
 	}
-	return Values{n.Collect(configs), n.Collect(proposals)}
+	return Values{n.Collect(amended.configs), n.Collect(amended.proposals)}
+}
+
+// A blockSlot is one block of an amended collection: its index in the config and in
+// state, each -1 if it is not there.
+type blockSlot struct{ config, old int }
+
+// withKept returns the configured blocks, whose partners are given, with the old ones that
+// are kept. Each of those goes before the first block that it was before in state.
+func (a *amender) withKept(s site, partners []int, configs []cty.Value, was []*record.Part) []blockSlot {
+	paired := make([]bool, len(was))
+	for _, i := range partners {
+		if i >= 0 {
+			paired[i] = true
+		}
+	}
+	if slices.Contains(paired, false) {
+		a.doubtPairing(s, configs)
+	}
+	var slots []blockSlot
+	next := 0
+	keepUpTo := func(end int) {
+		for ; next < end; next++ {
+			if !paired[next] && was[next] == nil && a.keepsElements(s) {
+				slots = append(slots, blockSlot{-1, next})
+			}
+		}
+	}
+	for j, i := range partners {
+		keepUpTo(i)
+		slots = append(slots, blockSlot{j, i})
+	}
+	keepUpTo(len(was))
+	return slots
 }
 
 func indexStep(i int) cty.PathStep { return cty.IndexStep{Key: cty.NumberIntVal(int64(i))} }
@@ -175,7 +223,6 @@ func (a *amender) partners(s site, olds, configs []cty.Value, was []*record.Part
 		}
 	}
 	a.checkPairing(s, olds, configs, partners)
-	a.pinKeys(s, olds, configs, partners)
 	return partners
 }
 
@@ -199,18 +246,18 @@ func (a *amender) checkPairing(s site, olds, configs []cty.Value, partners []int
 
 // pinKeys plans the key of each block as its partner has it. The host's suppressor
 // compares it with whichever block was at the same position.
-func (a *amender) pinKeys(s site, olds, configs []cty.Value, partners []int) {
+func (a *amender) pinKeys(s site, olds, configs []cty.Value, slots []blockSlot) {
 	key := s.Node.Key
-	if s.path == nil || s.Node.IsSet() {
+	if key == nil || !key.IsOneWay() || a.table.Host.PlansAsConfigured || s.path == nil || s.Node.IsSet() {
 		return
 	}
-	for j, i := range partners {
-		spelled := key.In(configs[j])
-		if i >= 0 {
-			spelled = key.In(olds[i])
-		}
-		if i != j {
-			a.pin(s.path.IndexInt(j).GetAttr(key.Name), spelled, &s)
+	for position, slot := range slots {
+		switch {
+		case slot.old == position || slot.config < 0:
+		case slot.old >= 0:
+			a.pin(s.path.IndexInt(position).GetAttr(key.Name), key.In(olds[slot.old]), &s)
+		default:
+			a.pin(s.path.IndexInt(position).GetAttr(key.Name), key.In(configs[slot.config]), &s)
 		}
 	}
 }
