@@ -165,6 +165,7 @@ func TestDefaultsComeFromTheAccountAndTheAMI(t *testing.T) {
 		scenario{name: "the AMI", setUp: image("ami-1", ec2test.Image{IMDSv2: true}), before: loose, after: " ", want: update, writes: "MetadataOptions", check: has("required", 2)},
 		scenario{name: "with no answer it stays", then: denied("GetInstanceMetadataDefaults"), before: loose, after: " ", want: noOp, check: has("optional", 5)},
 		scenario{name: "and where it would take a stop that cannot be made", before: oneTimeSpot + ";" + cpus("threads_per_core = 1"), after: oneTimeSpot, want: noOp},
+		scenario{name: "as for a volume of an old type", before: typed("t1.micro") + oneTimeSpot + ";" + root(`volume_type = "gp3"`), after: typed("t1.micro") + oneTimeSpot, want: noOp},
 	)
 }
 

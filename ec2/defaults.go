@@ -71,9 +71,9 @@ func defaultRules[M any](open func(M, string) (*Instance, error)) []strategy.Rul
 		all = append(all,
 			strategy.RevertTo(block+"delete_on_termination", true),
 			strategy.RevertTo(block+"tags", tagSet{}),
-			revert(open, block+"volume_type", defaultVolumeType),
-			revert(open, block+"iops", ofGP3(ebs.BaseIOPS)),
-			revert(open, block+"throughput", ofGP3(ebs.BaseThroughput)),
+			revert(open, block+"volume_type", ofVolume(defaultVolumeType)),
+			revert(open, block+"iops", ofVolume(ofGP3(ebs.BaseIOPS))),
+			revert(open, block+"throughput", ofVolume(ofGP3(ebs.BaseThroughput))),
 		)
 		unset = append(unset, block+"volume_size", block+"iops", block+"throughput")
 	}
@@ -128,6 +128,16 @@ func unlessSet[V any](ask answer[V], others ...string) answer[V] {
 
 // byStop is for a change that needs a stop, and so would replace an instance that cannot.
 func byStop[V any](ask answer[V]) answer[V] { return unless(cannotStop, ask) }
+
+// ofVolume is for a change to a volume, which needs a stop on a few old types.
+func ofVolume[V any](ask answer[V]) answer[V] {
+	return unless(func(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
+		if rigid, err := ofNewType(rigidVolumes)(ctx, i, c); !rigid {
+			return false, err
+		}
+		return cannotStop(ctx, i, c)
+	}, ask)
+}
 
 // offHost is for the attributes that place an instance on a dedicated host. It stays there
 // while the config has one of them, and a T3 cannot leave.
