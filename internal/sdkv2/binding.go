@@ -222,3 +222,15 @@ func (b *binding) onlyStepsCare(n *tree.Node) bool {
 
 // leavesNotes reports whether the table needs anything carried from one call to the next.
 func (b *binding) leavesNotes() bool { return b.Table.Remembers || b.Table.ChecksCreate() }
+
+// plansOverlooked reports whether an unknown value at n is planned although the SDK has
+// planned no change. An author's suppressor may be the cause of that, so it must not lead
+// to a replacement. Any other cost waits for the apply, when the suppressor runs again.
+func (b *binding) plansOverlooked(n *tree.Node) bool {
+	suppresses := func(n *tree.Node) bool { return n.HasSuppressor && !n.HasSame() }
+	replaces := func(leaf *tree.Node) bool { return b.Table.Can(leaf, decide.Replace) }
+	if suppresses(n) || n.Inside(suppresses) {
+		return b.Table.SpeaksOf(n) && !slices.ContainsFunc(b.Table.Leaves(n), replaces)
+	}
+	return b.Table.SpeaksOf(n)
+}

@@ -2,7 +2,6 @@ package sdkv2
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/inplace/inplace/internal/decide"
 	"github.com/inplace/inplace/internal/tree"
 )
 
@@ -97,18 +95,6 @@ func locationOf(root *tree.Node, key string) cty.Path {
 		}
 	}
 	return path
-}
-
-// plansOverlooked reports whether an unknown value at n is planned although the SDK has
-// planned no change. An author's suppressor may be the cause of that, so it must not lead
-// to a replacement. Any other cost waits for the apply, when the suppressor runs again.
-func (b *binding) plansOverlooked(n *tree.Node) bool {
-	suppresses := func(n *tree.Node) bool { return n.HasSuppressor && !n.HasSame() }
-	replaces := func(leaf *tree.Node) bool { return b.Table.Can(leaf, decide.Replace) }
-	if suppresses(n) || n.Inside(suppresses) {
-		return b.Table.SpeaksOf(n) && !slices.ContainsFunc(b.Table.Leaves(n), replaces)
-	}
-	return b.Table.SpeaksOf(n)
 }
 
 func pack(v cty.Value) (*tfprotov5.DynamicValue, error) {

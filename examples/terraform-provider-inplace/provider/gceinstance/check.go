@@ -11,6 +11,8 @@ import (
 	"github.com/inplace/inplace/examples/terraform-provider-inplace/provider/internal/given"
 )
 
+const startupScript = "startup-script"
+
 // hasTwoScripts reports a config that would set one metadata key twice.
 func hasTwoScripts(config cty.Value) bool {
 	metadata := config.GetAttr("metadata")

@@ -16,8 +16,6 @@ import (
 	"github.com/inplace/inplace/gce"
 )
 
-const startupScript = "startup-script"
-
 func create(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 	m, config := meta.(Meta), pick(d, slices.Collect(maps.Keys(attributes()))...)
 	ref := gce.Ref{
