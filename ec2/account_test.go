@@ -136,6 +136,11 @@ func TestWhatALaunchNamesMustExist(t *testing.T) {
 		scenario{name: "a placement group", then: missing("g"), after: replacing + `placement_group = "g"`, message: "the placement group does not exist"},
 		scenario{name: "a snapshot", then: missing("snap-1"), after: replacing + disk("b", `snapshot_id = "snap-1"`), message: "snapshot does not exist"},
 		scenario{name: "that fits", after: replacing + disk("b", `snapshot_id = "snap-1"; volume_size = 4`), message: "larger than the volume"},
+		scenario{name: "an address that is free", after: `private_ip = "10.0.0.7"`, message: "another interface has the private address", setUp: func(w *world) {
+			w.apply(`private_ip = "10.0.0.7"`)
+			w.state = engine.State{}
+		}},
+		scenario{name: "or its own", before: `private_ip = "10.0.0.7"`, after: replacing + `private_ip = "10.0.0.7"`, want: replace},
 		scenario{name: "the type, in the new zone", after: `availability_zone = "us-east-1e"`, message: "does not offer"},
 	)
 }

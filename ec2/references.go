@@ -21,6 +21,7 @@ func (b *builder) referenceRules() {
 	b.impossible(b.check("the subnet is gone", noSuchSubnet), "the subnet does not exist")
 	b.impossible(b.check("the subnet is in another zone", subnetElsewhere), "the subnet is not in the availability zone")
 	b.impossible(b.check("the new zone does not offer the type", notOfferedAtLaunch), "its zone does not offer the instance type")
+	b.impossible(b.check("the private address is taken", addressIsTaken), "another interface has the private address; if this config frees it, apply that part first")
 	b.impossible(b.check("the key pair is gone", noSuchKeyPair), "the key pair does not exist"+createFirst)
 	b.impossible(b.check("a security group is gone", noSuchSecurityGroup), "a security group does not exist"+createFirst)
 	b.impossible(b.check("the placement group is gone", noSuchPlacementGroup), "the placement group does not exist"+createFirst)
@@ -68,6 +69,30 @@ func notOfferedAtLaunch(ctx context.Context, i *Instance, c strategy.Change) (bo
 		return false, err
 	}
 	return i.zoneLacks(ctx, zone, t)
+}
+
+// addressIsTaken looks in the configured subnet, or else in the instance's own while the
+// zone stays. Networks may overlap, so the address says nothing of the subnet.
+func addressIsTaken(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
+	address := configured[string](c.At("private_ip"))
+	if address == "" {
+		return false, nil
+	}
+	in, err := i.current(ctx)
+	if err != nil {
+		return false, err
+	}
+	zone, ownZone := configured[string](c.At("availability_zone")), orZero(orZero(in.Placement).AvailabilityZone)
+	subnet := configured[string](c.At("subnet_id"))
+	if subnet == "" && cmp.Or(zone, ownZone) != ownZone {
+		return false, nil
+	}
+	out, err := call(ctx, i.API.DescribeNetworkInterfaces, &sdk.DescribeNetworkInterfacesInput{
+		Filters: []types.Filter{filter("subnet-id", cmp.Or(subnet, orZero(in.SubnetId))), filter("private-ip-address", address)},
+	})
+	return slices.ContainsFunc(orZero(out).NetworkInterfaces, func(n types.NetworkInterface) bool {
+		return orZero(orZero(n.Attachment).InstanceId) != i.ID
+	}), err
 }
 
 func noSuchKeyPair(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {

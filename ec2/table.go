@@ -286,7 +286,7 @@ func (b *builder) optionRules() {
 }
 
 func (b *builder) importRules() {
-	b.KeepAllBut("id", "force_destroy", "get_password_data", "user_data_replace_on_change", "tags_all")
+	b.GuardAllBut("id", "force_destroy", "get_password_data", "user_data_replace_on_change", "tags_all")
 	b.Add(
 		strategy.Keep("user_data", "user_data_base64"),
 		strategy.Keep("user_data_base64", "user_data"),

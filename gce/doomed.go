@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"regexp"
 	"slices"
+	"strings"
 
 	"google.golang.org/api/compute/v1"
 
@@ -27,7 +29,11 @@ func (b *builder) doomedRules() {
 		{"its image does not exist or may not be read" + createFirst, lacksImage},
 		{"its boot disk would be smaller than its image", cannotHoldImage},
 		{"a disk that it is to use would be deleted with the old instance; set auto_delete = false in an apply of its own first", losesOwnDisk},
-		{"it would get the old boot disk again, which has its name and another image or type; set auto_delete = true in an apply of its own first", reusesBootDisk},
+		{"it would get the old boot disk again, which has its name and another image, type or size; set auto_delete = true in an apply of its own first", reusesBootDisk},
+		{"another instance has its name; if this config removes that, apply that part first", nameIsTaken},
+		{"a disk, the subnet or a resource policy is in another zone or region", isElsewhere},
+		{"a disk that it is to use is attached to another instance; if this config detaches it, apply that part first", diskIsTaken},
+		{"its boot disk's type takes no provisioned IOPS or throughput", provisionsInVain},
 		{"a disk that it is to use does not exist" + createFirst, lacksDisk},
 		{"its zone does not offer the disk type", lacks(diskTypePaths)},
 		{"its network or subnet does not exist" + createFirst, lacks(networkPaths)},
@@ -143,11 +149,60 @@ func reusesBootDisk(ctx context.Context, vm *Instance, c strategy.Change) (bool,
 	if kind := configured(c.At(bootParams + "type")); kind != "" && !byName.Equal(disk.Type, kind) {
 		return true, nil
 	}
+	if size := configuredAs[int64](c.At(bootParams + "size")); size != 0 && size < disk.SizeGb {
+		return true, nil
+	}
 	wanted := configured(c.At(bootParams + "image"))
 	if wanted == "" || disk.SourceImage == "" || image.Equal(disk.SourceImage, wanted) {
 		return false, nil
 	}
 	return vm.notOfFamily(ctx, disk.SourceImage, wanted)
+}
+
+func nameIsTaken(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {
+	if vm.successor(c) == vm {
+		return false, nil
+	}
+	_, err := vm.successor(c).get(ctx)
+	return err == nil, err
+}
+
+var location = regexp.MustCompile(`^projects/[^/]+/(?:zones|regions)/([^/]+)/`)
+
+// isElsewhere reports a link to something that an instance can use only where it is itself.
+func isElsewhere(_ context.Context, vm *Instance, c strategy.Change) (bool, error) {
+	ref := vm.successor(c).ref
+	paths := slices.Concat(networkPaths(ref, c), otherPaths(ref, c))
+	for _, block := range rules.ConfiguredBlocks(c, "boot_disk", "attached_disk") {
+		paths = append(paths, ref.zonal("disks", configured(block.Get("source"))))
+	}
+	return slices.ContainsFunc(paths, func(path string) bool {
+		m := location.FindStringSubmatch(path)
+		return m != nil && m[1] != ref.Zone && m[1] != regionOf(ref.Zone)
+	}), nil
+}
+
+// diskIsTaken reports a disk that is to be written to, and that only one instance may have then.
+func diskIsTaken(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {
+	for _, block := range rules.ConfiguredBlocks(c, "boot_disk", "attached_disk") {
+		disk, err := vm.sourceDisk(ctx, block)
+		if err != nil {
+			return false, err
+		}
+		exclusive := disk != nil && disk.AccessMode != "READ_WRITE_MANY" && cmp.Or(configured(block.Get("mode")), readWrite) == readWrite
+		if exclusive && slices.ContainsFunc(disk.Users, func(user string) bool { return pathOf(user) != vm.ref.String() }) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// provisionsInVain reports a speed for a Persistent Disk, of which only pd-extreme has IOPS.
+func provisionsInVain(_ context.Context, _ *Instance, c strategy.Change) (bool, error) {
+	kind := nameOf(configured(c.At(bootParams + "type")))
+	has := func(field string) bool { return configuredAs[int64](c.At(bootParams+field)) != 0 }
+	iops := has("provisioned_iops") && kind != "pd-extreme"
+	return strings.HasPrefix(kind, "pd-") && (iops || has("provisioned_throughput")), nil
 }
 
 func lacksDisk(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {

@@ -76,7 +76,10 @@ func TestWhatIsSureToFailIsRefused(t *testing.T) {
 		"a disk that it is to use does not exist":   {nil, parts{renamed, attached(`source = "lost"`)}},
 		"a resource policy does not exist":          {nil, parts{renamed, `resource_policies = ["lost"]`}},
 		"would get the old boot disk again":         {parts{keptDisk(centos)}, parts{keptDisk(`image = "debian-cloud/debian-12"`)}},
-		"which has its name and another image or t": {parts{keptDisk(centos)}, parts{keptDisk(centos + "\ntype = \"pd-ssd\"")}},
+		"which has its name and another image, typ": {parts{keptDisk(centos)}, parts{keptDisk(centos + "\ntype = \"pd-ssd\"")}},
+		"another image, type or size":               {parts{keptDisk(centos + "\nsize = 50")}, parts{keptDisk(centos + "\nsize = 20")}},
+		"is in another zone or region":              {nil, parts{`zone = "europe-west1-b"`, nic(`subnetwork = "projects/p/regions/us-central1/subnetworks/default"`)}},
+		"takes no provisioned IOPS":                 {nil, parts{boot(centos, `type = "pd-ssd"`, "provisioned_iops = 5000")}},
 		"a Spot or preemptible instance takes":      {nil, parts{scheduling(spot, migrate)}},
 		"a limited run needs that action":           {nil, parts{scheduling(block("max_run_duration", "seconds = 600"))}},
 		"an instance with GPUs needs":               {nil, parts{machine("n1-standard-2"), gpus(t4, "1"), scheduling(migrate)}},
@@ -109,7 +112,28 @@ func TestAReplacementDoesNotReleaseTheAddressThatItNames(t *testing.T) {
 	_, err := w.plan(config(pinned, `hostname = "b.example.com"`))
 	assert.ErrorContains(t, err, "its nat_ip is ephemeral")
 
+	_, err = w.plan(config(pinned, machine("n2-standard-4")))
+	assert.ErrorContains(t, err, "that would release its nat_ip")
+
 	w.requireNoDiff(config(nic(accessConfig()), `description = "d"`)) // nor is an ephemeral one swapped for another
+}
+
+func TestAReplacementTakesNothingThatAnotherInstanceHas(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, gcetest.Options{})
+	withDisks(w)
+	w.create(config(`name = "other"`, attached(`source = "a"`)))
+	w.state = engine.State{}
+	w.create(config(attached(`source = "b"`)))
+	for want, text := range map[string]string{
+		"another instance has its name": config(`name = "other"`),
+		"attached to another instance":  config(`name = "new"`, attached(`source = "a"`)),
+		"is in another zone":            config(`zone = "us-central1-b"`, attached(`source = "projects/p/zones/`+zone+`/disks/b"`)),
+	} {
+		_, err := w.plan(text)
+		assert.ErrorContains(t, err, want)
+	}
+	assert.Equal(t, engine.Replace, w.apply(config(`name = "new"`, attached(`source = "b"`))).Action)
 }
 
 func TestASnapshotMustExist(t *testing.T) {

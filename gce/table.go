@@ -47,7 +47,7 @@ func Table[M any](client func(meta M) API) strategy.Table {
 
 func (b *builder) importRules() {
 	const scheduling = "scheduling.*."
-	b.KeepAllBut("allow_stopping_for_update", "deletion_policy", "desired_status")
+	b.GuardAllBut("allow_stopping_for_update", "deletion_policy", "desired_status")
 	b.Add(
 		strategy.Keep("metadata_startup_script", "metadata"),
 		// Compute Engine implies these for a machine that can be preempted.
@@ -61,6 +61,8 @@ func (b *builder) ceilings() {
 	b.Ceilings = append(b.Ceilings, strategy.AllowStop("allow_stopping_for_update"))
 	b.Forbid(strategy.Stop, usesCustomerKeys,
 		"it could not be started again without its customer-supplied encryption keys; stop it yourself first")
+	b.Forbid(strategy.Stop, b.check("its nat_ip is ephemeral", losesAddress),
+		"that would release its nat_ip, which is ephemeral; reserve the address, or leave nat_ip out")
 	b.Forbid(strategy.Replace, isProtected,
 		"it is protected from deletion; turn that off in an apply of its own first")
 }

@@ -45,18 +45,19 @@ func recordedDriver(t *testing.T, wrap func(tfprotov5.ProviderServer) tfprotov5.
 
 func TestRecordMistakes(t *testing.T) {
 	for want, rule := range map[string]strategy.Rule{
-		`no attribute "scrpt"`:                     strategy.Keep("scrpt"),
-		`no attribute "sise"`:                      strategy.Keep("script", "sise"),
-		"a config can leave out":                   strategy.Keep("name"),
-		"an attribute that a config can set":       strategy.Keep("address"),
-		"the blocks of port cannot be told apart":  strategy.RevertTo("port.*.note", ""),
-		"removing any other is a change already":   strategy.RevertTo("size", "small"),
-		"a block cannot revert as a whole":         strategy.RevertTo("disk", []string{}),
-		"tier":                                     strategy.RevertTo("tier", []int{1}),
-		"RevertToAnswer needs a function":          strategy.RevertToAnswer[string, string]("tier", nil),
-		"that is computed and has no default":      strategy.ZeroIsUnset("size"),
-		"give the user a text":                     strategy.Notice("size", strategy.WasSet, ""),
-		`"it shrinks" needs a number, or a string`: strategy.Notice("tags", strategy.Shrinks, "x"),
+		`no attribute "scrpt"`:                           strategy.Keep("scrpt"),
+		`no attribute "sise"`:                            strategy.Keep("script", "sise"),
+		"a config can leave out":                         strategy.Keep("name"),
+		"an attribute that a config can set":             strategy.Keep("address"),
+		"the blocks of port cannot be told apart":        strategy.RevertTo("port.*.note", ""),
+		"removing any other is a change already":         strategy.RevertTo("size", "small"),
+		"a block cannot revert as a whole":               strategy.RevertTo("disk", []string{}),
+		"tier":                                           strategy.RevertTo("tier", []int{1}),
+		"RevertToAnswer needs a function":                strategy.RevertToAnswer[string, string]("tier", nil),
+		"that is computed and has no default":            strategy.ZeroIsUnset("size"),
+		"AwaitBlocks needs a list, set or map of blocks": strategy.AwaitBlocks("tags"),
+		"give the user a text":                           strategy.Notice("size", strategy.WasSet, ""),
+		`"it shrinks" needs a number, or a string`:       strategy.Notice("tags", strategy.Shrinks, "x"),
 	} {
 		assert.ErrorContains(t, tableOf(rule).Attach(recordedServer()), want)
 	}

@@ -103,6 +103,12 @@ func (r Rule) Warn(text string) Rule {
 	return r
 }
 
+// AwaitBlocks leaves every Replace rule in the blocks at path undecided while those are
+// unknown as a whole, as a dynamic block is whose for_each is unknown. The plan is then an
+// update with a warning, where it would destroy for fields that the config may never set.
+// That holds in spite of [Rule.EvenIfUnknown], but not against a flag.
+func AwaitBlocks(path string) Rule { return Rule{decide.Rule{Kind: decide.AwaitRule, Path: path}} }
+
 // Notice makes every plan warn while when holds for the attribute at path, whether or
 // not that changes. It is for a config that may ask for a change which nothing can show.
 func Notice(path string, when Condition, text string) Rule {

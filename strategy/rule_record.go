@@ -21,7 +21,7 @@ import (
 // After an import, the same goes for the entries of a map and the blocks of a list, and
 // an empty string or collection in the config counts as left out. State with no record
 // keeps only whole attributes. A resource that Terraform created keeps nothing, so its
-// drift still shows. Until a config is applied, each plan warns of what it keeps.
+// drift still shows. Until an apply changes the resource, each plan warns of what it keeps.
 //
 // others are attributes, found as by [Change.Sibling], that can say the same in another
 // way. The value is not kept while the config changes one of them. It is always kept while

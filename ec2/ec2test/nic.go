@@ -159,6 +159,7 @@ func (c *Cloud) describeNICs(q request) markup {
 		filters: map[string]func(*nic) string{
 			"network-interface-id":     func(n *nic) string { return n.ID },
 			"subnet-id":                func(n *nic) string { return n.SubnetID },
+			"private-ip-address":       func(n *nic) string { return n.PrivateIP },
 			"attachment.attachment-id": func(n *nic) string { return n.attachmentID },
 			"attachment.instance-id":   (*nic).instanceID,
 		},

@@ -108,6 +108,14 @@ func TestAnImportKeepsWhatTheConfigLeavesOut(t *testing.T) {
 		assert.Contains(t, res.Output, "keeps values that its config leaves out")
 		assert.Equal(t, map[string]string{"a": "1", "owner": "other"}, r.instance().Tags)
 	})
+	parallel(t, "a tag that is null, until a replacement names what it drops", func(t *testing.T) {
+		r := start(t, unpinned, ec2Instance("m5.large", dataVolume("f"), `tags = { owner = "other" }`))
+		config := ec2Instance("m5.large", `tags = { a = "1", owner = null }`)
+		r.reimport(ec2Address, config)
+		r.expect(ec2Address, config, engine.Update, "CreateTags")
+		r.Config(with(config, "ami-0a1b2c3d", "ami-0e"))
+		assert.Contains(t, r.Plan().Output, "will not get these values, which the config leaves out: - ebs_block_device - tags")
+	})
 	parallel(t, "a tag, when the last one that a config set is removed", func(t *testing.T) {
 		const foreign = `tags = { owner = "other" }`
 		r := start(t, unpinned, ec2Instance("m5.large", foreign, block("root_block_device", foreign)))
@@ -179,7 +187,7 @@ func TestADoomedReplacementIsRefused(t *testing.T) {
 		r.google.SetMissing("lost", true)
 		r.google.RemoveImage("example-project", "gone")
 		r.refuses(with(config, "centos-cloud/centos-7", "projects/example-project/global/images/gone"), "its image does not exist")
-		r.refuses(with(config, `{ image = "centos-cloud/centos-7" }`, `{ type = "pd-fast" }`), "does not offer the disk type")
+		r.refuses(with(config, `{ image = "centos-cloud/centos-7" }`, "{\nimage = \"centos-cloud/centos-7\"\ntype = \"pd-fast\"\n}"), "does not offer the disk type")
 		r.refuses(with(with(config, `network = "default"`, `subnetwork = "lost"`), "a.example", "b.example"), "its network or subnet does not exist")
 	})
 	parallel(t, "a launch configuration", func(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -139,4 +140,65 @@ func TestRemovingAReservedAddressLetsItGo(t *testing.T) {
 	r := start(t, unpinned, gceWithNIC(block("access_config", `nat_ip = "`+reserved+`"`)))
 	r.expect(gceAddress, gceWithNIC(block("access_config")), engine.Update, "deleteAccessConfig", "addAccessConfig")
 	assert.Regexp(t, `^198\.1[89]\.`, r.google.Instance("a").NetworkInterfaces[0].AccessConfigs[0].NatIP, "an ephemeral address")
+}
+
+func TestAnUnknownDynamicBlockReplacesNothing(t *testing.T) {
+	t.Parallel()
+	dynamic := func(name string, content ...string) string {
+		return block(`dynamic "`+name+`"`, "for_each = terraform_data.later.output", block("content", content...))
+	}
+	parallel(t, "EC2", func(t *testing.T) {
+		r := start(t, unpinned, ec2Instance("m5.large", dataVolume("f"), block("root_block_device", "volume_size = 10")))
+		root := ec2Instance("m5.large", dataVolume("f"), dynamic("root_block_device", "volume_size = root_block_device.value"))
+		r.expect(ec2Address, root+later("[10]", 1), engine.Update)
+		volumes := ec2Instance("m5.large", dynamic("ebs_block_device", "device_name = ebs_block_device.value", "volume_size = 10"))
+		r.expect(ec2Address, volumes+later(`["/dev/sdf"]`, 2), engine.Update)
+		r.expect(ec2Address, volumes+later(`["/dev/sdf", "/dev/sdg"]`, 3), engine.Update, "CreateVolume", "AttachVolume", "ModifyInstanceAttribute")
+	})
+	parallel(t, "Compute Engine", func(t *testing.T) {
+		r := start(t, unpinned, gceInstance("n2-standard-2"))
+		config := with(gceInstance("n2-standard-2"), `network_interface { network = "default" }`, dynamic("network_interface", "network = network_interface.value"))
+		r.expect(gceAddress, config+later(`["default"]`, 1), engine.Update)
+
+		second := config + later(`["default", "other"]`, 2)
+		r.refuses(second, "inconsistent final plan")
+		r.expect(gceAddress, second, engine.Replace, "delete", "insert")
+	})
+}
+
+func TestAnIgnoredFieldStaysWithItsBlock(t *testing.T) {
+	t.Parallel()
+	large := with(dataVolume("g"), "10", "20")
+	r := start(t, unpinned, ec2Instance("m5.large", dataVolume("f"), large))
+	ignored := ignoring("[ebs_block_device[0].volume_size]")
+	r.refuses(ec2Instance("m5.large", large, dataVolume("h"), ignored), "ignore_changes names the volume_size of block 0")
+	r.reimport(ec2Address, ec2Instance("m5.large", large, ignored))
+	r.RequireEmptyPlan()
+}
+
+// A provider is not told which resource a call is for.
+func TestAlikeResourcesDoNotShareARecord(t *testing.T) {
+	t.Parallel()
+	const count = 8
+	both := func(a, b string) string {
+		many := fmt.Sprintf("count = %d", count)
+		return ec2Instance("m5.large", many, a) + with(ec2Instance("m5.large", many, b), `"a"`, `"b"`)
+	}
+	const tagged = "tags = { a = 1 }\n"
+	r := start(t, unpinned, both(oldScript, oldScript))
+	var imports string
+	for address, attributes := range r.State() {
+		if strings.HasPrefix(address, ec2Address) {
+			imports += block("import", "to = "+address, fmt.Sprintf("id = %q", attributes["id"]))
+		}
+	}
+	require.NoError(t, r.Run("state", "rm", ec2Address).Err)
+	require.NoError(t, r.apply(imports+both(tagged+ignoring("[user_data]"), tagged+oldScript)).Err)
+
+	r.Config(both(tagged, tagged))
+	actions := r.Plan().Actions
+	assert.Len(t, actions, count)
+	for address := range actions {
+		assert.Contains(t, address, ".b[")
+	}
 }

@@ -99,6 +99,19 @@ func start(ctx context.Context, path string, timeout time.Duration) (*process, e
 	return p, nil
 }
 
+func (p *process) invoke(ctx context.Context, rpc string, request, response message) error {
+	return p.conn.Invoke(ctx, fmt.Sprintf("/tfplugin%d.Provider/%s", p.protocol, rpc), request.Interface(), response.Interface())
+}
+
+// askToStop asks the provider to end the calls that it is serving. It may not.
+func (p *process) askToStop(ctx context.Context) {
+	name := "StopProvider"
+	if p.protocol == 5 {
+		name = "Stop"
+	}
+	_ = p.invoke(ctx, name, newMessage(p.protocol, name+".Request"), newMessage(p.protocol, name+".Response"))
+}
+
 // gracePeriod is how long a provider gets to exit.
 const gracePeriod = time.Second
 

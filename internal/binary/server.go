@@ -24,6 +24,8 @@ type Server struct {
 
 	process       *process
 	configuration *tfprotov6.ConfigureProviderRequest
+	// grace is how long a call whose context has ended may take to answer. See [Server.Patiently].
+	grace time.Duration
 	// needsNoSchema says that the provider works without being asked for its schema first.
 	needsNoSchema bool
 }
@@ -39,6 +41,10 @@ func (s Server) Another() *Server {
 	s.process = nil
 	return &s
 }
+
+// Patiently makes a call whose context ends ask the provider to stop, as a Ctrl-C does, and
+// wait this long for its answer. That may hold the only record of what an apply has made.
+func (s *Server) Patiently(grace time.Duration) { s.grace = grace }
 
 // Close returns when the provider is gone.
 func (s *Server) Close() {
@@ -107,10 +113,20 @@ func (s *Server) call(ctx context.Context, m method, fill func(request message))
 		timeout = max(timeout, shortestStart)
 	}
 	// A deadline would reach the provider, and it might answer with an error of its own.
-	limited, cancel := context.WithCancel(ctx)
+	limited, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer time.AfterFunc(timeout, cancel).Stop()
-	err := p.conn.Invoke(limited, fmt.Sprintf("/tfplugin%d.Provider/%s", p.protocol, rpc), request.Interface(), response.Interface())
+	grace := s.grace
+	running := context.AfterFunc(ctx, func() {
+		time.AfterFunc(grace, cancel)
+		if grace > 0 {
+			p.askToStop(limited)
+		}
+	})
+	err := p.invoke(limited, rpc, request, response)
+	if !running() && grace > 0 {
+		s.Close() // a provider that was asked to stop may never work again
+	}
 	switch {
 	case err == nil:
 		return response, nil

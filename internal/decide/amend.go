@@ -14,15 +14,15 @@ import (
 
 // Amend fills in what a config leaves out, by the rules made with Keep, RevertTo and
 // ZeroIsUnset. In the request, New is what the host is about to plan from, and Old is
-// null for a create. Written is the config before ignore_changes.
-func (t *Table) Amend(ctx context.Context, req Request, written cty.Value) (*Amendment, error) {
+// null for a create. written are the configs that it may have been before ignore_changes.
+func (t *Table) Amend(ctx context.Context, req Request, written []cty.Value) (*Amendment, error) {
 	a := &amender{
-		Amendment: &Amendment{Sets: record.Of(t.Root, written)},
+		Amendment: &Amendment{Sets: req.Record.Next(t.Root, req.Config, written)},
 		ctx:       ctx,
 		table:     t,
 		resource:  t.change(req.Input, req.scope()),
 		origin:    req.Record.Origin,
-		written:   written,
+		written:   written[0],
 	}
 	err := guard.Call(func() error {
 		a.Values = a.amend(site{Diff: a.resource.Diff, values: Values{req.Config, req.New}, was: req.Record.Config, now: a.Sets, path: cty.Path{}})

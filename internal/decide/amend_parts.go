@@ -3,11 +3,13 @@ package decide
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/hashicorp/go-cty/cty"
 
+	"github.com/inplace/inplace/internal/ctyedit"
 	"github.com/inplace/inplace/internal/record"
 	"github.com/inplace/inplace/internal/tree"
 )
@@ -81,6 +83,7 @@ func (a *amender) entries(s site) Values {
 	}
 	for _, entry := range s.Elements() {
 		config, configured := configs[entry.Key]
+		configured = configured && !config.IsNull()
 		part := s.below(entry, cty.IndexStep{Key: cty.StringVal(entry.Key)}, Values{config, entry.New}, s.was.Find(entry.Key), s.now.Find(entry.Key))
 		switch {
 		case configured && s.Node.HoldsBlocks():
@@ -116,6 +119,9 @@ func (a *amender) blocks(s site) Values {
 			values = a.keep(s.below(s.Element(position, old, old), indexStep(position), Values{}, nil, nil), old)
 		} else {
 			given := Values{configs[j], proposals[j]}
+			if slot.old != j && j < len(olds) {
+				given = a.ignoredInPlace(s, j, given, olds[j], n.Nth(olds, slot.old), position == slot.old)
+			}
 			if position != j {
 				given.Proposed = given.Config // Terraform filled it in from the old block at j
 			}
@@ -124,7 +130,7 @@ func (a *amender) blocks(s site) Values {
 				block.was = was[slot.old]
 			}
 			values = a.amend(block)
-			changed = changed || !values.Config.RawEquals(given.Config) || !values.Proposed.RawEquals(given.Proposed)
+			changed = changed || !values.Config.RawEquals(configs[j]) || !values.Proposed.RawEquals(proposals[j])
 		}
 		amended.configs, amended.proposals = append(amended.configs, values.Config), append(amended.proposals, values.Proposed)
 	}
@@ -132,6 +138,37 @@ func (a *amender) blocks(s site) Values {
 		return s.values
 	}
 	return Values{n.Collect(amended.configs), n.Collect(amended.proposals)}
+}
+
+// ignoredInPlace mends the block at index j of a keyed list, which stands for another old
+// block than the one there. Terraform has copied each ignored field from the one there, and
+// does the same to the plan. So the block must be planned where its partner is.
+func (a *amender) ignoredInPlace(s site, j int, given Values, there, partner cty.Value, atPartner bool) Values {
+	if s.path == nil || s.Node.IsSet() || !tree.Present(given.Config) || !tree.Present(given.Proposed) {
+		return given
+	}
+	written := ctyedit.Get(a.written, s.path.IndexInt(j))
+	if !tree.Present(written) {
+		return given
+	}
+	configs, proposals := given.Config.AsValueMap(), given.Proposed.AsValueMap()
+	for _, n := range s.Node.Elem.Fields {
+		if config := configs[n.Name]; config.RawEquals(n.In(written)) || !config.RawEquals(n.In(there)) {
+			continue
+		}
+		meant := n.In(partner)
+		if partner.IsNull() {
+			meant = n.In(written)
+		}
+		switch {
+		case atPartner:
+			configs[n.Name], proposals[n.Name] = meant, meant
+		case !tree.SameButForZero(meant, configs[n.Name]):
+			a.fail(s, fmt.Errorf("ignore_changes names the %s of block %d, and would give it that of the block which is there in state; "+
+				"take it out of ignore_changes for this apply", n.Name, j))
+		}
+	}
+	return Values{cty.ObjectVal(configs), cty.ObjectVal(proposals)}
 }
 
 // A blockSlot is one block of an amended collection: its index in the config and in

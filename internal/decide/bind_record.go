@@ -58,6 +58,13 @@ func (b *binder) bindKeep(what string, rule Rule, n *tree.Node) {
 	b.Remembers = true
 }
 
+func (b *binder) bindAwait(what string, rule Rule, n *tree.Node) {
+	if !n.Has((*tree.Node).HoldsBlocks) && !rule.Imported {
+		b.Addf("%s: AwaitBlocks needs a list, set or map of blocks", what)
+	}
+	n.Walk(func(part *tree.Node) { part.Awaited = part.HoldsBlocks() })
+}
+
 // bindNotice binds a warning that needs no change.
 func (b *binder) bindNotice(what string, rule Rule, pattern tree.Pattern) {
 	b.Report(what, rule.When.Suits(pattern.Node), rule.Imported)

@@ -35,6 +35,8 @@ func (b *binder) bindRules() {
 				b.bindNotice(what, rule, pattern)
 			case len(pattern.Only) > 0:
 				b.Addf("%s: %s for every element; use *", what, rule.Kind.holds())
+			case rule.Kind == AwaitRule:
+				b.bindAwait(what, rule, pattern.Node)
 			case pricing:
 				b.Addf("%s: To, Recomputes and EvenIfUnknown need a rule made with On", what)
 			case rule.Kind == KeyRule:

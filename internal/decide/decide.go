@@ -40,9 +40,7 @@ func (r Request) scope() *Scope {
 // [*Refusal]. No error quotes a sensitive value.
 func (t *Table) Decide(ctx context.Context, req Request) (*Decision, error) {
 	d := &Decision{Table: t, prices: t, Resource: t.change(req.Input, req.scope()), checksCreateLater: req.ChecksCreateLater}
-	if req.Record.Config == nil { // after an apply, the record tells a removal apart
-		d.kept = req.Kept
-	}
+	d.kept = req.Kept
 	d.Power.Frozen = req.IgnoresAll
 	if req.HostRanFlags {
 		d.prices = t.observing

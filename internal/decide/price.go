@@ -52,6 +52,9 @@ func (t *Table) price(diff *tree.Diff, matches []match) ChangedValue {
 		case action == Refuse && !diff.New.IsKnown():
 			m.undecided = true // the value may turn out unchanged
 			action = Live
+		case action == Replace && !m.rule.flag && inAwaitedBlocks(diff):
+			m.undecided = true
+			action = Live
 		case m.undecided && m.rule.EvenIfUnknown:
 			m.undecided = false
 		case m.undecided && action > Stop:
@@ -63,6 +66,17 @@ func (t *Table) price(diff *tree.Diff, matches []match) ChangedValue {
 		value.Action = max(value.Action, action)
 	}
 	return value
+}
+
+// inAwaitedBlocks reports whether diff is, or lies in, blocks of which nothing is known yet,
+// and which the table waits for.
+func inAwaitedBlocks(diff *tree.Diff) bool {
+	for ; diff != nil; diff = diff.Parent {
+		if diff.Node.Awaited && !diff.New.IsKnown() {
+			return true
+		}
+	}
+	return false
 }
 
 // withDefault adds the table's default to the matches, unless one of them is sure

@@ -42,6 +42,7 @@ const (
 	KeepRule
 	RevertRule
 	ZeroIsUnsetRule
+	AwaitRule
 	NoticeRule
 )
 

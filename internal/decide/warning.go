@@ -24,7 +24,11 @@ func (w *warning) add(headline, paragraph string) {
 // nothing to tell.
 func (d *Decision) Warning() (summary, detail string) {
 	if d.Action == Replace {
-		return d.Subject() + " will be replaced", d.listReasons(Replace, false)
+		detail = d.listReasons(Replace, false)
+		if len(d.kept) > 0 {
+			detail += "\n\nThe new one will not get these values, which the config leaves out:\n" + d.listKept()
+		}
+		return d.Subject() + " will be replaced", detail
 	}
 	var w warning
 	d.warnOfStop(&w)
@@ -69,18 +73,15 @@ func (d *Decision) warnOfMarker(w *warning) {
 
 // warnOfWhatStays tells of what may be a change, although none is planned.
 func (d *Decision) warnOfWhatStays(w *warning) {
-	var notices, kept []string
+	var notices []string
 	for _, rule := range d.notices {
 		notices = append(notices, "  - "+rule.pattern.String()+": "+rule.Reason)
 	}
 	if len(notices) > 0 {
 		w.add("may not be as its config says", strings.Join(notices, "\n"))
 	}
-	for _, n := range d.kept {
-		kept = append(kept, "  - "+n.Path)
-	}
-	if len(kept) > 0 {
-		w.add("keeps values that its config leaves out", "No applied config is on record as having set them:\n"+strings.Join(kept, "\n"))
+	if len(d.kept) > 0 && d.Resource.Scope.Record.Config == nil { // after an apply, the record tells a removal apart
+		w.add("keeps values that its config leaves out", "No applied config is on record as having set them:\n"+d.listKept())
 		w.add("", "To manage such a value, put it in the config. To remove it, first apply any change with it in the config.")
 	}
 }
@@ -136,4 +137,12 @@ func Numbered(lines []string) string {
 		numbered[i] = fmt.Sprintf("  %d. %s", i+1, line)
 	}
 	return strings.Join(numbered, "\n")
+}
+
+func (d *Decision) listKept() string {
+	var lines []string
+	for _, n := range d.kept {
+		lines = append(lines, "  - "+n.Path)
+	}
+	return strings.Join(lines, "\n")
 }

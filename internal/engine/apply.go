@@ -14,6 +14,15 @@ import (
 // differently when it was made again at apply.
 var ErrInconsistentPlan = errors.New("provider produced inconsistent final plan")
 
+// An Inconsistency is the error for an apply whose result Terraform would reject.
+type Inconsistency struct {
+	// Paths are where the result is not as planned. There are none if it is all of it.
+	Paths []string
+	text  string
+}
+
+func (e *Inconsistency) Error() string { return e.text }
+
 // A Result is the outcome of an apply.
 type Result struct {
 	// Plan is the plan that the user approved.
@@ -120,12 +129,12 @@ func (r *Resource) applyOnce(ctx context.Context, res *Result, p Plan) error {
 	case failure != nil:
 		return failure
 	case !v.IsWhollyKnown():
-		return errors.New("provider returned an unknown value after apply")
+		return &Inconsistency{differences(res.State.Value, v, "", same), "provider returned an unknown value after apply"}
 	case v.IsNull() != p.Planned.IsNull():
-		return errors.New("provider produced inconsistent result after apply: the resource's existence is not as planned")
+		return &Inconsistency{nil, "provider produced inconsistent result after apply: the resource's existence is not as planned"}
 	case !resp.UnsafeToUseLegacyTypeSystem: //nolint:staticcheck // Terraform reads it, so we do.
 		if paths := broken(p.Planned, v); len(paths) > 0 {
-			return fmt.Errorf("provider produced inconsistent result after apply: %s is not as planned", strings.Join(paths, ", "))
+			return &Inconsistency{paths, "provider produced inconsistent result after apply: " + strings.Join(paths, ", ") + " is not as planned"}
 		}
 	}
 	return nil

@@ -68,6 +68,9 @@ func (r *Resource) Config(text string) (cty.Value, error) {
 // leaves out is null.
 func (r *Resource) ConfigOf(v cty.Value) (cty.Value, error) { return r.block.conform(v, asConfig, "") }
 
+// ValueOf is ConfigOf for the value of one field, or of a field of its blocks.
+func (f *Field) ValueOf(v cty.Value) (cty.Value, error) { return f.conform(v, asConfig, f.Name) }
+
 // State parses the state of an existing resource, written like a config. See
 // [Resource.StateOf] for what it may leave out.
 func (r *Resource) State(text string) (State, error) {

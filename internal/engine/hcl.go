@@ -36,7 +36,7 @@ func Evaluate(body *hclsyntax.Body, scope *hcl.EvalContext) (cty.Value, error) {
 		if diags.HasErrors() {
 			return cty.NilVal, diags
 		}
-		attrs[name] = fromHCL(v)
+		attrs[name] = FromHCL(v)
 	}
 	blocks := map[string][]cty.Value{}
 	for _, b := range body.Blocks {
@@ -58,8 +58,8 @@ func Evaluate(body *hclsyntax.Body, scope *hcl.EvalContext) (cty.Value, error) {
 	return cty.ObjectVal(attrs), nil
 }
 
-// fromHCL converts from the cty that HCL uses to the fork that the SDK uses.
-func fromHCL(v hclcty.Value) cty.Value {
+// FromHCL converts from the cty that HCL uses to the fork that the SDK uses.
+func FromHCL(v hclcty.Value) cty.Value {
 	switch t := v.Type(); {
 	case !v.IsKnown():
 		return cty.DynamicVal
@@ -74,15 +74,43 @@ func fromHCL(v hclcty.Value) cty.Value {
 	case t.IsObjectType() || t.IsMapType():
 		attrs := map[string]cty.Value{}
 		for name, e := range v.AsValueMap() {
-			attrs[name] = fromHCL(e)
+			attrs[name] = FromHCL(e)
 		}
 		return cty.ObjectVal(attrs)
 	}
 	var elems []cty.Value
 	for _, e := range v.AsValueSlice() {
-		elems = append(elems, fromHCL(e))
+		elems = append(elems, FromHCL(e))
 	}
 	return cty.TupleVal(elems)
+}
+
+// ToHCL converts a value to the cty that HCL uses. Like a parsed value, the result has
+// tuples and objects for collections.
+func ToHCL(v cty.Value) hclcty.Value {
+	switch t := v.Type(); {
+	case !v.IsKnown():
+		return hclcty.DynamicVal
+	case v.IsNull():
+		return hclcty.NullVal(hclcty.DynamicPseudoType)
+	case t == cty.String:
+		return hclcty.StringVal(v.AsString())
+	case t == cty.Number:
+		return hclcty.NumberVal(v.AsBigFloat())
+	case t == cty.Bool:
+		return hclcty.BoolVal(v.True())
+	case keyed(t):
+		attrs := map[string]hclcty.Value{}
+		for name, e := range v.AsValueMap() {
+			attrs[name] = ToHCL(e)
+		}
+		return hclcty.ObjectVal(attrs)
+	}
+	var elems []hclcty.Value
+	for _, e := range v.AsValueSlice() {
+		elems = append(elems, ToHCL(e))
+	}
+	return hclcty.TupleVal(elems)
 }
 
 var escapeTemplates = strings.NewReplacer("${", "$${", "%{", "%%{")

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 
 	"github.com/inplace/inplace/internal/engine"
+	"github.com/inplace/inplace/internal/guess"
 )
 
 // A planned change is two drafts, and the provider's answer.
@@ -98,8 +99,8 @@ func (s *subject) otherPairs(a *attribute, hidden planned) iter.Seq2[draft, draf
 			return
 		}
 		isFreeText := scalarType(a.Type) == cty.String && !a.values.closed
-		for _, f := range formats {
-			if isFreeText && f.parsed && !yield(hidden.before.with(a, a.lengthened(f.first)), hidden.before.with(a, a.lengthened(f.second))) {
+		for first, second := range guess.Parsed() {
+			if isFreeText && !yield(hidden.before.with(a, a.lengthened(first)), hidden.before.with(a, a.lengthened(second))) {
 				return
 			}
 		}

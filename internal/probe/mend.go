@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/inplace/inplace/internal/engine"
+	"github.com/inplace/inplace/internal/guess"
 )
 
 // The protocol does not say which attributes conflict or go together. Only the wording
@@ -102,7 +103,7 @@ func (s *search) resolve(path string, at *attribute) *attribute {
 
 // mendLength answers an error that a collection has too few elements.
 func (s *search) mendLength(c complaint) bool {
-	a, length := c.at, lengthIn(c.text)
+	a, length := c.at, guess.Length(c.text)
 	if length <= max(a.values.length, 1) || a == s.root || !s.draft.has(a) {
 		return false
 	}
@@ -256,8 +257,8 @@ func (s *search) mendByGuess(c complaint) {
 // tryQuoted gives a a value that an error has in it, if the schema's errors or the
 // description have shown that a takes it.
 func (s *search) tryQuoted(a *attribute, message string) bool {
-	words := word.FindAllString(strings.TrimSuffix(message, "."), -1)
-	known := slices.Concat(a.candidates(), quotedIn(message))
+	words := guess.Words(strings.TrimSuffix(message, "."))
+	known := slices.Concat(a.candidates(), guess.Quoted(message))
 	for _, text := range known {
 		isFresh := !slices.Contains(s.tried[a], text) && text != s.draft[a.path]
 		if isFresh && slices.Contains(words, text) && s.resolve(text, a) == nil && a.fits(text) && s.add(a) {

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/inplace/inplace/internal/guess"
 )
 
 var (
@@ -136,7 +138,7 @@ func (s *subject) otherValues(d draft, a *attribute) iter.Seq[draft] {
 			return text != "" && !slices.ContainsFunc(tried, func(old string) bool { return strings.EqualFold(old, text) })
 		}
 		for range mostRounds {
-			candidates := append([]string{partner(own)}, a.candidates()...)
+			candidates := append([]string{guess.Partner(own)}, a.candidates()...)
 			at := slices.IndexFunc(candidates, isNew)
 			if at < 0 {
 				return

@@ -17,16 +17,16 @@ import (
 func SecretsOf(provider *engine.Provider, block cty.Value) []string {
 	// Only the schema tells the keys of a map from the names of attributes.
 	typed, _ := provider.ConfigOf(block)
-	return append(secretsIn(block), secretsIn(typed)...)
+	return append(TextsIn(block), TextsIn(typed)...)
 }
 
-// secretsIn returns the strings in a value, the keys of its maps, and the numbers that are
+// TextsIn returns the strings in a value, the keys of its maps, and the numbers that are
 // long enough to be an id.
-func secretsIn(v cty.Value) []string {
+func TextsIn(v cty.Value) []string {
 	const shortestID = 4
 	var texts []string
 	for _, part := range parts(v) {
-		texts = append(texts, secretsIn(part)...)
+		texts = append(texts, TextsIn(part)...)
 	}
 	switch {
 	case !present(v):
@@ -55,15 +55,16 @@ func objects(v cty.Value) []cty.Value {
 	return slices.DeleteFunc(parts(v), func(object cty.Value) bool { return !present(object) })
 }
 
-func sensitiveIn(block *engine.Block, v cty.Value) []string {
+// SensitiveIn returns the values of the sensitive and write-only attributes in v.
+func SensitiveIn(block *engine.Block, v cty.Value) []string {
 	var texts []string
 	for _, object := range objects(v) {
 		for _, f := range block.Fields {
 			switch {
 			case f.Sensitive || f.WriteOnly:
-				texts = append(texts, secretsIn(object.GetAttr(f.Name))...)
+				texts = append(texts, TextsIn(object.GetAttr(f.Name))...)
 			case f.Elem != nil:
-				texts = append(texts, sensitiveIn(f.Elem, object.GetAttr(f.Name))...)
+				texts = append(texts, SensitiveIn(f.Elem, object.GetAttr(f.Name))...)
 			}
 		}
 	}
@@ -73,8 +74,8 @@ func sensitiveIn(block *engine.Block, v cty.Value) []string {
 // noteSensitive remembers the sensitive values that a plan has and its config lacks, such
 // as a default from the environment. An error may quote one where there is no plan.
 func (s *subject) noteSensitive(plan engine.Plan) {
-	configured := sensitiveIn(s.Schema(), plan.Config)
-	for _, text := range sensitiveIn(s.Schema(), plan.Planned) {
+	configured := SensitiveIn(s.Schema(), plan.Config)
+	for _, text := range SensitiveIn(s.Schema(), plan.Planned) {
 		if !slices.Contains(configured, text) && !slices.Contains(s.sensitive, text) {
 			s.sensitive = append(s.sensitive, text)
 		}
@@ -86,7 +87,7 @@ func (s *subject) noteSensitive(plan engine.Plan) {
 func (s *subject) safe(message string, resources ...cty.Value) string {
 	secrets := slices.Concat(s.Secrets, s.sensitive)
 	for _, resource := range resources {
-		secrets = append(secrets, sensitiveIn(s.Schema(), resource)...)
+		secrets = append(secrets, SensitiveIn(s.Schema(), resource)...)
 	}
 	return secret.Cut(message, secrets)
 }

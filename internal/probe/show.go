@@ -30,6 +30,16 @@ func Body(schema *engine.Block, resource cty.Value) string {
 	return printer{showsAll: true}.body(schema, resource)
 }
 
+// Show is [Body] for a reader. It masks the secrets, and what the schema marks as sensitive.
+func Show(schema *engine.Block, resource cty.Value, secrets []string) string {
+	return printer{secrets: secrets}.body(schema, resource)
+}
+
+// ShowValue is Show for a value of one field. sensitive says that a block around it is.
+func ShowValue(f *engine.Field, v cty.Value, sensitive bool, secrets []string) string {
+	return printer{secrets: secrets}.value(f, v, sensitive)
+}
+
 // A printer writes values as HCL.
 type printer struct {
 	secrets    []string
@@ -94,7 +104,7 @@ func (p printer) value(f *engine.Field, v cty.Value, sensitive bool) string {
 }
 
 func (p printer) scalar(v cty.Value) string {
-	if slices.ContainsFunc(secretsIn(v), func(text string) bool { return slices.Contains(p.secrets, text) }) {
+	if slices.ContainsFunc(TextsIn(v), func(text string) bool { return slices.Contains(p.secrets, text) }) {
 		return engine.Literal(cty.StringVal(secret.Mask))
 	}
 	if v.Type() == cty.String {

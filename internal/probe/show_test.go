@@ -10,7 +10,7 @@ import (
 )
 
 func TestEveryPartOfAProviderBlockIsCut(t *testing.T) {
-	secrets := secretsIn(cty.ObjectVal(map[string]cty.Value{
+	secrets := TextsIn(cty.ObjectVal(map[string]cty.Value{
 		"keys":    cty.MapVal(map[string]cty.Value{"alice": cty.StringVal("value")}),
 		"account": cty.NumberIntVal(123456789012),
 		"retries": cty.NumberIntVal(1),

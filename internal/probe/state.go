@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 
 	"github.com/inplace/inplace/internal/engine"
+	"github.com/inplace/inplace/internal/guess"
 	"github.com/inplace/inplace/internal/tree"
 )
 
@@ -157,7 +158,7 @@ func withSample(name string, typ cty.Type) cty.Value {
 	if typ != cty.String {
 		return withZero(name, typ)
 	}
-	return cty.StringVal(append(forName(name), "test")[0])
+	return cty.StringVal(append(guess.ForName(name), "test")[0])
 }
 
 func withTime(name string, typ cty.Type) cty.Value {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/inplace/inplace/internal/coverage"
 	"github.com/inplace/inplace/internal/engine"
+	"github.com/inplace/inplace/internal/guess"
 )
 
 // A Change is what a user does to an attribute.
@@ -209,7 +210,7 @@ func (s *subject) bothWays(a *attribute, first, second draft) []edit {
 		if forth, back = Grows, Shrinks; cty.MustParseNumberVal(first[a.path]).GreaterThan(cty.MustParseNumberVal(second[a.path])).True() {
 			first, second = second, first
 		}
-	case first[a.path] == formats[0].first:
+	case first[a.path] == guess.Word:
 		return []edit{{change: Alter, before: first, after: second}} // free text has no direction
 	}
 	return []edit{{Alter, forth, first, second, nil}, {Alter, back, second, first, nil}}

@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"regexp"
 	"strconv"
 	"testing"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inplace/inplace/internal/engine"
+	"github.com/inplace/inplace/internal/guess"
 )
 
 func attributeOf(typ cty.Type) *attribute {
@@ -40,26 +40,8 @@ func TestAnErrorGivesTheNextValue(t *testing.T) {
 func TestAnErrorThatQuotesItsValueGivesNoEndlessHints(t *testing.T) {
 	a := attributeOf(cty.String)
 	for i := 0; i < len(a.candidates()); i++ {
-		require.Less(t, i, 2*len(formats))
+		require.Less(t, i, 2*len(guess.Every()))
 		text := a.candidates()[i]
 		a.learn(strconv.Quote(text)+" is wrong", text)
 	}
-}
-
-func TestAPatternGivesTwoMatches(t *testing.T) {
-	for _, pattern := range []string{`^[a-z]([-a-z0-9]*[a-z0-9])?$`, `^(vpc|subnet)-[0-9a-f]{17}$`, `^projects/.+/keys/\d+$`, `^[A-Z]{2}\.[_+]\w+$`} {
-		for _, message := range []string{
-			`"x" ("alpha") doesn't match regexp ` + strconv.Quote(pattern),
-			"must match the pattern '" + pattern + "'",
-			"it must be like " + pattern + ", as documented",
-		} {
-			texts := matching(message)
-			require.Len(t, texts, 2, message)
-			assert.NotEqual(t, texts[0], texts[1], message)
-			for _, text := range texts {
-				assert.Regexp(t, regexp.MustCompile(pattern), text, message)
-			}
-		}
-	}
-	assert.Less(t, len(matching(`^((a{30}){30})+(b{1000})+$`)[0]), 2*longest)
 }

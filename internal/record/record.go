@@ -182,6 +182,38 @@ func union(p, q *Part) *Part {
 	return both
 }
 
+// common returns all that both p and q set.
+func common(p, q *Part) *Part {
+	if p == nil || q == nil {
+		return nil
+	}
+	both := &Part{Name: p.Name}
+	left, right := p.Parts, q.Parts
+	for len(left) > 0 && len(right) > 0 {
+		switch order := byName(left[0], right[0]); {
+		case order < 0:
+			left = left[1:]
+		case order > 0:
+			right = right[1:]
+		default:
+			both.Parts = append(both.Parts, *common(&left[0], &right[0]))
+			left, right = left[1:], right[1:]
+		}
+	}
+	return both
+}
+
+// Next returns what to record of a plan's config, given those that it may be written as.
+// A part that is on record stays while the config has it, if only because it is ignored.
+// Any other must be in each of them: a wrong entry would lead to a removal.
+func (r Record) Next(root *tree.Node, config cty.Value, written []cty.Value) *Part {
+	next := Of(root, written[0])
+	for _, other := range written[1:] {
+		next = common(next, Of(root, other))
+	}
+	return union(next, common(r.Config, Of(root, config)))
+}
+
 func byName(a, b Part) int { return cmp.Compare(a.Name, b.Name) }
 
 // Blocks returns, for each of the old blocks of a collection, the part of p that it was

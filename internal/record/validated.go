@@ -10,7 +10,7 @@ import (
 )
 
 // mostValidated is far more than the plans that Terraform has under way at once.
-const mostValidated = 256
+const mostValidated = 128
 
 // Validated holds the configs of one resource type that were validated last. Just
 // before each plan, Terraform has the provider validate the config as it is written.
@@ -26,30 +26,33 @@ type Validated struct {
 func (v *Validated) Add(config cty.Value) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	v.configs = slices.DeleteFunc(v.configs, config.RawEquals)
 	v.configs = append(v.configs[max(len(v.configs)-mostValidated, 0):], config)
 }
 
-// Written returns the config of a plan as it is written. Of those that ignore_changes
-// can have made it from, that is the one most like it. With none it returns config.
-func (v *Validated) Written(old, config cty.Value) cty.Value {
+// Written returns the configs that ignore_changes can have made that of a plan from, the
+// likeliest first. A call does not say which resource it is for, so several may fit. With
+// none, it returns config alone.
+func (v *Validated) Written(old, config cty.Value) []cty.Value {
 	v.mu.Lock()
-	defer v.mu.Unlock()
-	best, fewest := -1, 0
-	for i, written := range slices.Backward(v.configs) {
+	validated := slices.Clone(v.configs)
+	v.mu.Unlock()
+	var fitting []cty.Value
+	fewest := 0
+	for _, written := range slices.Backward(validated) {
 		ignored, ok := copied(config, written, old)
-		if ok && (best < 0 || ignored < fewest) {
-			best, fewest = i, ignored
-		}
-		if ok && ignored == 0 {
-			break
+		switch {
+		case !ok:
+		case len(fitting) == 0 || ignored < fewest:
+			fitting, fewest = slices.Insert(fitting, 0, written), ignored
+		default:
+			fitting = append(fitting, written)
 		}
 	}
-	if best < 0 {
-		return config
+	if len(fitting) == 0 {
+		return []cty.Value{config}
 	}
-	written := v.configs[best]
-	v.configs = slices.Delete(v.configs, best, best+1)
-	return written
+	return fitting
 }
 
 // copied counts the parts of config that are not as written, but as in old. It reports

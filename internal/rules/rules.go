@@ -46,9 +46,9 @@ func (b *Builder) Under(prefix string, cost Cost, fields ...string) {
 	}
 }
 
-// KeepAllBut adds a Keep rule for each top-level attribute that the rules so far name,
-// except those that only steer the provider.
-func (b *Builder) KeepAllBut(steering ...string) {
+// GuardAllBut adds a Keep and an AwaitBlocks rule for each top-level attribute that the
+// rules so far name, except those that only steer the provider.
+func (b *Builder) GuardAllBut(steering ...string) {
 	var names []string
 	for _, rule := range b.Rules {
 		name, _, _ := strings.Cut(rule.Path(), ".")
@@ -56,7 +56,7 @@ func (b *Builder) KeepAllBut(steering ...string) {
 	}
 	slices.Sort(names)
 	for _, name := range Without(slices.Compact(names), steering) {
-		b.Add(strategy.Keep(name))
+		b.Add(strategy.Keep(name), strategy.AwaitBlocks(name))
 	}
 }
 

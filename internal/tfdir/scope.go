@@ -8,45 +8,40 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
-	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
-var functions = map[string]function.Function{
-	"coalesce":   stdlib.CoalesceFunc,
-	"concat":     stdlib.ConcatFunc,
-	"format":     stdlib.FormatFunc,
-	"join":       stdlib.JoinFunc,
-	"jsonencode": stdlib.JSONEncodeFunc,
-	"lower":      stdlib.LowerFunc,
-	"merge":      stdlib.MergeFunc,
-	"split":      stdlib.SplitFunc,
-	"trimspace":  stdlib.TrimSpaceFunc,
-	"upper":      stdlib.UpperFunc,
-}
-
-// A scope evaluates variables and locals as they are needed, so that one which the
-// provider block does not use can be anything.
+// A scope evaluates variables and locals as they are needed, so that one which is
+// not used can be anything.
 type scope struct {
 	variables map[string]*hclsyntax.Body
 	given     hclsyntax.Attributes // to variables, by files
 	locals    map[string]hclsyntax.Expression
 
-	values map[string]map[string]cty.Value // by "var" or "local", and then by name
+	functions map[string]function.Function
+	// resource returns the value of a resource by its address. It is nil where an expression
+	// may not refer to one.
+	resource func(address string) (cty.Value, error)
+
+	values map[string]map[string]cty.Value // by "var", "local" or a resource type, and then by name
 	begun  map[string]bool                 // locals
 }
 
-func newScope(blocks hclsyntax.Blocks, given hclsyntax.Attributes) *scope {
+func (d *Dir) newScope() *scope {
+	here := cty.StringVal(".")
 	s := &scope{
-		given:     given,
+		functions: functionsIn(d.path),
+		given:     d.values,
 		variables: map[string]*hclsyntax.Body{},
 		locals:    map[string]hclsyntax.Expression{},
-		values:    map[string]map[string]cty.Value{"var": {}, "local": {}},
+		values:    map[string]map[string]cty.Value{"path": {"module": here, "root": here}},
 		begun:     map[string]bool{},
 	}
-	for _, block := range blocks {
+	for _, block := range d.blocks {
 		switch {
 		case block.Type == "variable" && len(block.Labels) == 1:
 			s.variables[block.Labels[0]] = block.Body
@@ -60,10 +55,11 @@ func newScope(blocks hclsyntax.Blocks, given hclsyntax.Attributes) *scope {
 }
 
 func (s *scope) context() *hcl.EvalContext {
-	return &hcl.EvalContext{
-		Functions: functions,
-		Variables: map[string]cty.Value{"var": cty.ObjectVal(s.values["var"]), "local": cty.ObjectVal(s.values["local"])},
+	variables := map[string]cty.Value{}
+	for kind, values := range s.values {
+		variables[kind] = cty.ObjectVal(values)
 	}
+	return &hcl.EvalContext{Functions: s.functions, Variables: variables}
 }
 
 // prepare evaluates all that a body refers to, and refuses by name what it cannot.
@@ -88,7 +84,7 @@ func (s *scope) prepareExpression(expression hclsyntax.Expression) error {
 	var unknownCall *hclsyntax.FunctionCallExpr
 	_ = hclsyntax.VisitAll(expression, func(node hclsyntax.Node) hcl.Diagnostics {
 		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
-			if _, known := functions[call.Name]; !known {
+			if _, known := s.functions[call.Name]; !known {
 				unknownCall = call
 			}
 		}
@@ -96,7 +92,7 @@ func (s *scope) prepareExpression(expression hclsyntax.Expression) error {
 	})
 	if unknownCall != nil {
 		return fmt.Errorf("%s: the function %s is not supported here; these are: %s",
-			unknownCall.NameRange, unknownCall.Name, strings.Join(slices.Sorted(maps.Keys(functions)), ", "))
+			unknownCall.NameRange, unknownCall.Name, strings.Join(slices.Sorted(maps.Keys(s.functions)), ", "))
 	}
 	for _, reference := range expression.Variables() {
 		if err := s.resolve(reference); err != nil {
@@ -115,14 +111,21 @@ func (s *scope) resolve(reference hcl.Traversal) (err error) {
 	if _, done := s.values[kind][name]; done {
 		return nil
 	}
-	switch kind {
-	case "var":
-		s.values[kind][name], err = s.variable(name)
-	case "local":
-		s.values[kind][name], err = s.local(name)
+	var v cty.Value
+	switch {
+	case kind == "var":
+		v, err = s.variable(name)
+	case kind == "local":
+		v, err = s.local(name)
+	case s.resource != nil && !slices.Contains([]string{"data", "module", "each", "count", "self", "terraform", "path", "ephemeral"}, kind):
+		v, err = s.resource(kind + "." + name)
 	default:
 		err = fmt.Errorf("%s.%s is not supported here; use a literal, a variable or a local", kind, name)
 	}
+	if s.values[kind] == nil {
+		s.values[kind] = map[string]cty.Value{}
+	}
+	s.values[kind][name] = v
 	return err
 }
 
@@ -149,7 +152,21 @@ func (s *scope) variable(name string) (cty.Value, error) {
 	default:
 		return cty.NilVal, fmt.Errorf("var.%s has no value; give it a default, or set TF_VAR_%[1]s", name)
 	}
-	return evaluate(expression, nil)
+	v, err := evaluate(expression, nil)
+	if err != nil || typ == nil {
+		return v, err
+	}
+	want, defaults, diags := typeexpr.TypeConstraintWithDefaults(typ.Expr)
+	if diags.HasErrors() {
+		return cty.NilVal, withoutValues(diags)
+	}
+	if defaults != nil {
+		v = defaults.Apply(v)
+	}
+	if v, err = convert.Convert(v, want); err != nil {
+		return cty.NilVal, fmt.Errorf("var.%s is not of its type", name)
+	}
+	return v, nil
 }
 
 func (s *scope) local(name string) (cty.Value, error) {

@@ -1,4 +1,4 @@
-// Package tfdir reads the provider block from a directory of .tf files.
+// Package tfdir reads the provider block and the resources from a directory of .tf files.
 package tfdir
 
 import (
@@ -38,7 +38,7 @@ func Read(path string) (*Dir, error) {
 	for _, entry := range entries {
 		name := entry.Name()
 		if unsupported.MatchString(name) {
-			return nil, fmt.Errorf("%s is not supported here; give a directory that has the provider block in a plain .tf file", filepath.Join(path, name))
+			return nil, fmt.Errorf("%s is not supported here; give a directory that has only plain .tf files", filepath.Join(path, name))
 		}
 		if !supported.MatchString(name) {
 			continue
@@ -109,7 +109,7 @@ func (d *Dir) Provider(resourceTypes []string) (cty.Value, error) {
 	}
 	body := found[0].Body
 	delete(body.Attributes, "version") // Terraform's own
-	scope := newScope(d.blocks, d.values)
+	scope := d.newScope()
 	if err := scope.prepare(body); err != nil {
 		return cty.NilVal, err
 	}

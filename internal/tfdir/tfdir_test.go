@@ -60,7 +60,7 @@ func TestWhatIsNotSupportedIsRefusedByName(t *testing.T) {
 		"without an alias":            `provider "cloud" { alias = "b" }`,
 		`a block provider "cloud"`:    `provider "other" { token = "hunter2" }`,
 		"both fit":                    "provider \"cloud\" {}\nprovider \"cloud\" {}",
-		"the function file is not":    `provider "cloud" { a = file("x") }`,
+		"the function uuid is not":    `provider "cloud" { a = uuid() }`,
 		"data.vault is not supported": `provider "cloud" { a = data.vault.x }`,
 		"a dynamic block":             "provider \"cloud\" {\nb {\ndynamic \"c\" {}\n}\n}",
 		"var.x is not declared":       `provider "cloud" { a = var.x }`,

@@ -83,6 +83,7 @@ type Node struct {
 	EmptyIsNull bool // null is the same as "", 0, false or no elements
 	Stable      bool // an update leaves the computed value as it is
 
+	Awaited     bool    // while its blocks are unknown as a whole, nothing in them surely replaces
 	Keeps       bool    // a value that no config has set stays as it is
 	KeptUnless  []*Node // but not if the config changes one of these
 	Reverts     bool    // removing it from the config plans its default

@@ -1,6 +1,7 @@
-package probe
+package guess
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 )
@@ -32,9 +33,12 @@ func (f format) isParsed() format {
 	return f
 }
 
+// Word is the value for a string of which nothing is known.
+const Word = "alpha"
+
 // formats has the commonest first. Its addresses are reserved for examples.
 var formats = []format{
-	newFormat("", "", "alpha", "bravo"),
+	newFormat("", "", Word, "bravo"),
 	newFormat("policy|policy_document", "policy",
 		`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"s3:GetObject","Resource":"*"}]}`,
 		`{"Version":"2012-10-17","Statement":[{"Effect":"Deny","Action":"s3:PutObject","Resource":"*"}]}`).isParsed(),
@@ -90,8 +94,8 @@ var formats = []format{
 	newFormat("", "hex|hexadecimal", "0123456789abcdef0123456789abcdef", "fedcba9876543210fedcba9876543210"),
 }
 
-// partner returns the other value of text's format, or "" if it has none.
-func partner(text string) string {
+// Partner returns the other value of text's format, or "" if it has none.
+func Partner(text string) string {
 	i := slices.IndexFunc(formats, func(f format) bool { return f.first == text })
 	if i < 0 {
 		return ""
@@ -110,10 +114,26 @@ func firsts(test func(format) bool) []string {
 	return texts
 }
 
-func forName(name string) []string {
+// Every returns a value of each format, the commonest first.
+func Every() []string { return firsts(func(format) bool { return true }) }
+
+// Parsed yields two values of each format that a suppressor may well parse.
+func Parsed() iter.Seq2[string, string] {
+	return func(yield func(first, second string) bool) {
+		for _, f := range formats {
+			if f.parsed && !yield(f.first, f.second) {
+				return
+			}
+		}
+	}
+}
+
+// ForName returns a value of each format that an attribute of that name tends to have.
+func ForName(name string) []string {
 	return firsts(func(f format) bool { return f.name != nil && f.name.MatchString(name) })
 }
 
-func forWords(text string) []string {
+// ForWords returns a value of each format that a text speaks of.
+func ForWords(text string) []string {
 	return firsts(func(f format) bool { return f.word != nil && f.word.MatchString(text) })
 }

@@ -1,4 +1,4 @@
-package probe
+package guess
 
 import (
 	"regexp"
@@ -54,7 +54,7 @@ func writeMatch(text *strings.Builder, re *syntax.Regexp, variant int) {
 	}
 	for range repeats {
 		for _, part := range re.Sub {
-			if text.Len() < longest {
+			if text.Len() < Longest {
 				writeMatch(text, part, variant)
 			}
 		}
