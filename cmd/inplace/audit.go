@@ -6,17 +6,18 @@ import (
 	"slices"
 
 	"github.com/inplace/inplace/internal/probe"
+	"github.com/inplace/inplace/internal/waiver"
 )
 
 func (j *job) audit(ctx context.Context) (found bool, err error) {
-	waivers, err := readWaivers(j.waivers)
+	waivers, err := waiver.Read(j.waivers, probe.Classes)
 	if err != nil {
 		return false, fmt.Errorf("-waivers: %w", err)
 	}
 	reported, waived := 0, 0
 	firstOf := map[likeness]probe.Finding{}
 	err = eachResource(ctx, j, probe.Audit, func(_ string, all []probe.Finding) {
-		findings := slices.DeleteFunc(all, waivers.waive)
+		findings := slices.DeleteFunc(all, func(f probe.Finding) bool { return waivers.Waive(string(f.Class), f.Subject()) })
 		reported += len(findings)
 		waived += len(all) - len(findings)
 		if j.format == asJSON {
@@ -36,11 +37,7 @@ func (j *job) audit(ctx context.Context) (found bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	for _, w := range waivers {
-		if !w.used && j.resource == "*" {
-			j.logf("the waiver of %s for %s matches no finding: remove it", w.Class, w.Attribute)
-		}
-	}
+	j.warnOfUnused(waivers)
 	verdict := counted(reported, "finding")
 	if waived > 0 {
 		verdict += fmt.Sprintf(", and %d waived", waived)
@@ -56,33 +53,23 @@ type likeness struct {
 }
 
 func (j *job) printRepeat(f, first probe.Finding) {
-	line := oneLine(fmt.Sprintf("%s: %s, as in %s", f.Subject(), f.Class, first.Resource))
-	if j.format == asMarkdown {
-		line = "### " + markdown(line)
-	}
-	j.out.print(line + "\n\n")
+	j.heading(fmt.Sprintf("%s: %s, as in %s", f.Subject(), f.Class, first.Resource))
+	j.endFinding()
 }
 
 func (j *job) printFinding(f probe.Finding) {
-	paragraph := func(text string) { j.out.printf("  %s\n", oneLine(text)) }
-	code := func(text string) { j.out.print(indented("    ", text)) }
-	if j.format == asMarkdown {
-		paragraph = func(text string) { j.out.printf("%s\n\n", markdown(text)) }
-		code = func(text string) { j.out.print(indented("    ", text) + "\n") }
-		j.out.printf("### %s: %s\n\n", markdown(f.Subject()), f.Class)
-	} else {
-		j.out.printf("%s: %s\n", oneLine(f.Subject()), f.Class)
-	}
+	j.heading(fmt.Sprintf("%s: %s", f.Subject(), f.Class))
+	paragraph := func(text string) { j.paragraph("  ", text) }
 	example := func(e, beside probe.Example) {
 		if e.State != "" && e.State != beside.State {
 			paragraph("State:")
-			code(e.State)
+			j.code(e.State)
 		}
 		if e.Config == "" {
 			paragraph("Config: empty")
 		} else if e.Config != beside.Config {
 			paragraph("Config:")
-			code(e.Config)
+			j.code(e.Config)
 		}
 	}
 	paragraph("Problem: " + f.Consequence)
@@ -92,9 +79,6 @@ func (j *job) printFinding(f probe.Finding) {
 		paragraph("Control: " + f.Control.Shows)
 		example(f.Control.Example, f.Example)
 	}
-	paragraph("If it is intended:")
-	code(waiverFor(f))
-	if j.format == asText {
-		j.out.print("\n")
-	}
+	j.printWaiver(string(f.Class), f.Subject())
+	j.endFinding()
 }

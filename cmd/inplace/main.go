@@ -4,8 +4,11 @@
 //	inplace table -provider BINARY             what changing each attribute plans
 //	inplace diff -base BINARY -provider BINARY what two builds plan differently
 //	inplace audit -provider BINARY             plans that are wrong
+//	inplace explore -provider BINARY -config DIR -disposable
+//	                                           bugs that show only against a real server
 //
-// These only plan. They never create, read, change or destroy a resource.
+// The first three only plan. They never create, read, change or destroy a resource, and
+// explore does all of those.
 // Run "inplace table -h" for the flags, and see docs/command.md for the rest.
 package main
 
@@ -27,11 +30,13 @@ const (
 	couldNotRun  = 2
 )
 
+var interrupts = []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
+
 func main() {
 	// Providers ignore a Ctrl-C and outlive their parent, so no signal may end this
 	// program before it has stopped them. With SIGPIPE caught, a write fails instead.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), interrupts...)
 	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
 	os.Exit(status)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5/tf5server"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -31,6 +32,10 @@ func TestMain(m *testing.M) {
 		_ = tf5server.Serve(name, planted.NextSDK().GRPCProvider)
 	case "framework":
 		_ = tf6server.Serve(name, planted.Framework)
+	case "queue":
+		_ = tf5server.Serve(name, planted.QueueSDK(false).GRPCProvider)
+	case "framework-queue":
+		_ = tf6server.Serve(name, func() tfprotov6.ProviderServer { return planted.QueueFramework(false) })
 	case "command":
 		main()
 	default:
@@ -129,12 +134,13 @@ func columns(t *testing.T, stdout string, names ...string) []string {
 	return rows
 }
 
-func TestHelpSaysThatItOnlyPlans(t *testing.T) {
+func TestHelpSaysWhatItDoesToTheServer(t *testing.T) {
 	for _, args := range [][]string{{"help"}, {"table", "-h"}, {"diff", "-h"}, {"audit", "--help"}} {
 		o := inplace(t, args...)
 		assert.Zero(t, o.status)
-		assert.Contains(t, o.stdout, "It only plans")
+		assert.Contains(t, o.stdout, "only plans")
 	}
+	assert.Contains(t, inplace(t, "explore", "-h").stdout, "It creates and destroys real things")
 }
 
 func TestErrorsSayWhatToDo(t *testing.T) {

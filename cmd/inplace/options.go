@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/inplace/inplace/internal/explore"
 )
 
 const (
@@ -25,6 +27,12 @@ type options struct {
 	resource, format                string
 	timeout                         time.Duration
 	parallel                        int
+
+	// These are for explore.
+	hints, reset       string
+	disposable, dryRun bool
+	seed               uint64
+	budget             time.Duration
 }
 
 // mostByDefault bounds the processes, since each of a large provider's takes a gigabyte.
@@ -34,9 +42,13 @@ func (o *options) flags(command string, formats []string) *flag.FlagSet {
 	flags := flag.NewFlagSet(command, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.StringVar(&o.provider, "provider", "", "the provider's executable, a `file`")
-	flags.StringVar(&o.config, "config", "", "a `directory` whose .tf files have the provider block")
 	flags.StringVar(&o.resource, "resource", "*", "only the resource types that match this `glob`")
 	flags.StringVar(&o.format, "format", asText, "the `format`: "+strings.Join(formats, ", "))
+	if command == "explore" {
+		o.exploreFlags(flags)
+		return flags
+	}
+	flags.StringVar(&o.config, "config", "", "a `directory` whose .tf files have the provider block")
 	flags.DurationVar(&o.timeout, "timeout", time.Minute, "how long the provider may take to answer one call")
 	flags.IntVar(&o.parallel, "parallel", min(runtime.GOMAXPROCS(0), mostByDefault), "how many resource types to plan at once")
 	switch command {
@@ -46,6 +58,18 @@ func (o *options) flags(command string, formats []string) *flag.FlagSet {
 		flags.StringVar(&o.waivers, "waivers", "", "a `file` of the findings that are intended")
 	}
 	return flags
+}
+
+func (o *options) exploreFlags(flags *flag.FlagSet) {
+	flags.StringVar(&o.config, "config", "", "a `directory` whose .tf files have the provider block and the resources")
+	flags.BoolVar(&o.disposable, "disposable", false, "says that all which the provider's credentials can reach may be lost")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "lists the changes, and makes none")
+	flags.StringVar(&o.hints, "hints", "", "a `file` of values to try, attributes to leave alone, import ids and waivers")
+	flags.StringVar(&o.waivers, "waivers", "", "a `file` of the findings that are intended")
+	flags.StringVar(&o.reset, "reset", "", "a shell `command` that empties the server, if a change has spoiled it")
+	flags.Uint64Var(&o.seed, "seed", explore.DefaultSeed, "chooses the values and their order")
+	flags.DurationVar(&o.budget, "budget", explore.DefaultBudget, "how long to go on making changes")
+	flags.DurationVar(&o.timeout, "timeout", 0, "how long one call may take; by default five times what the resource took as given, and 10s at least")
 }
 
 func (o *options) check(command string, formats, rest []string) error {
@@ -62,7 +86,11 @@ func (o *options) check(command string, formats, rest []string) error {
 		return fmt.Errorf("-format is %q, and must be one of %s", o.format, strings.Join(formats, ", "))
 	case errGlob != nil:
 		return fmt.Errorf("-resource %q is not a valid glob", o.resource)
-	case o.timeout <= 0, o.parallel <= 0:
+	case command == "explore" && o.config == "":
+		return errors.New("-config is missing")
+	case command == "explore" && (o.budget <= 0 || o.timeout < 0):
+		return errors.New("-budget and -timeout must be above zero")
+	case command != "explore" && (o.timeout <= 0 || o.parallel <= 0):
 		return errors.New("-timeout and -parallel must be above zero")
 	}
 	return nil

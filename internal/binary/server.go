@@ -93,6 +93,9 @@ var (
 
 // call makes one call, whose request fill writes.
 func (s *Server) call(ctx context.Context, m method, fill func(request message)) (message, error) {
+	if err := ctx.Err(); err != nil {
+		return message{}, err
+	}
 	if s.process == nil {
 		if err := s.start(ctx); err != nil {
 			// Whatever the cause, it is no crash of this call.

@@ -71,6 +71,9 @@ func (p *Provider) Configure(ctx context.Context, block cty.Value) error {
 	return diagnostics(configured.Diagnostics).Err()
 }
 
+// Schema returns that of the provider block.
+func (p *Provider) Schema() *Block { return p.block }
+
 // Types returns the sorted names of the resource types.
 func (p *Provider) Types() []string { return slices.Sorted(maps.Keys(p.resources)) }
 

@@ -1,5 +1,6 @@
-// Package planted has small providers with known bugs, for the tests of the audit and of
-// the command. Their CRUD functions panic, because those must only plan.
+// Package planted has small providers with known bugs, for the tests of the audit, the
+// explorer and the command. The CRUD functions of those for the audit panic, because it must
+// only plan.
 package planted
 
 import (

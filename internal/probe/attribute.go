@@ -71,15 +71,15 @@ func (a *attribute) fields() []*attribute {
 		prefix += "*."
 	}
 	for _, f := range a.Elem.Fields {
-		if !f.ReadOnly && (a.parent != nil || !isBuiltIn(f)) {
+		if !f.ReadOnly && (a.parent != nil || !IsBuiltIn(f)) {
 			a.children = append(a.children, &attribute{Field: f, parent: a, path: prefix + f.Name})
 		}
 	}
 	return a.children
 }
 
-// isBuiltIn reports whether a top-level field is one that the SDKs add.
-func isBuiltIn(f *engine.Field) bool {
+// IsBuiltIn reports whether a top-level field is one that the SDKs add.
+func IsBuiltIn(f *engine.Field) bool {
 	return (f.Name == "id" && f.Computed) || (f.Name == "timeouts" && f.Type.IsObjectType())
 }
 

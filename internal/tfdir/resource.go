@@ -126,7 +126,7 @@ func (r *Resource) Config(valueOf func(address string) cty.Value) (cty.Value, er
 		return cty.NilVal, err
 	}
 	v, err := engine.Evaluate(r.body, s.context())
-	return v, withoutValues(err)
+	return v, WithoutValues(err)
 }
 
 // Sensitive returns the values of the variables that are marked sensitive and have one.

@@ -145,7 +145,7 @@ func (s *scope) variable(name string) (cty.Value, error) {
 	case inEnvironment:
 		var diags hcl.Diagnostics
 		if expression, diags = hclsyntax.ParseExpression([]byte(text), "TF_VAR_"+name, hcl.InitialPos); diags.HasErrors() {
-			return cty.NilVal, withoutValues(diags)
+			return cty.NilVal, WithoutValues(diags)
 		}
 	case declaration.Attributes["default"] != nil:
 		expression = declaration.Attributes["default"].Expr
@@ -158,7 +158,7 @@ func (s *scope) variable(name string) (cty.Value, error) {
 	}
 	want, defaults, diags := typeexpr.TypeConstraintWithDefaults(typ.Expr)
 	if diags.HasErrors() {
-		return cty.NilVal, withoutValues(diags)
+		return cty.NilVal, WithoutValues(diags)
 	}
 	if defaults != nil {
 		v = defaults.Apply(v)
@@ -187,7 +187,7 @@ func (s *scope) local(name string) (cty.Value, error) {
 func evaluate(expression hclsyntax.Expression, context *hcl.EvalContext) (cty.Value, error) {
 	v, diags := expression.Value(context)
 	if diags.HasErrors() {
-		return cty.NilVal, withoutValues(diags)
+		return cty.NilVal, WithoutValues(diags)
 	}
 	return v, nil
 }

@@ -72,13 +72,13 @@ func parse(name string) (*hclsyntax.Body, error) {
 	}
 	file, diags := hclsyntax.ParseConfig(text, name, hcl.InitialPos)
 	if diags.HasErrors() {
-		return nil, withoutValues(diags)
+		return nil, WithoutValues(diags)
 	}
 	return file.Body.(*hclsyntax.Body), nil
 }
 
-// withoutValues keeps the place and the summary of an error. Its detail may quote a secret.
-func withoutValues(err error) error {
+// WithoutValues keeps the place and the summary of an error. Its detail may quote a secret.
+func WithoutValues(err error) error {
 	var diags hcl.Diagnostics
 	if !errors.As(err, &diags) {
 		return err
@@ -114,7 +114,7 @@ func (d *Dir) Provider(resourceTypes []string) (cty.Value, error) {
 		return cty.NilVal, err
 	}
 	v, err := engine.Evaluate(body, scope.context())
-	return v, withoutValues(err)
+	return v, WithoutValues(err)
 }
 
 // NameOf returns the name of the provider that Terraform looks for to serve a resource type.

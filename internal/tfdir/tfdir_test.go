@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/hashicorp/go-cty/cty"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -93,4 +94,36 @@ func TestOtherFilesThatTerraformReads(t *testing.T) {
 		_, err := providerAmong(t, map[string]string{"main.tf": `provider "cloud" {}`, name: ""})
 		assert.ErrorContains(t, err, name+" is not supported")
 	}
+}
+
+func TestResourcesComeAfterWhatTheyNeed(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "script.sh"), []byte("true"), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "main.tf"), []byte(`
+		resource "cloud_server" "a" {
+			depends_on = [cloud_server.c]
+			peer       = local.peer
+			size       = var.shape.size
+			script     = base64encode(file("${path.module}/script.sh"))
+			texts      = [coalesce("", "x"), length("ab"), length({ a = 1 }), length([]), replace("a.b", ".", "-"), replace("a.b", "/[a.]/", "")]
+		}
+		resource "cloud_server" "b" {}
+		resource "cloud_server" "c" {}
+		locals { peer = "${cloud_server.b.id}/${cloud_server.b.zones[0]}" }
+		variable "shape" {
+			type    = object({ size = optional(number, 2) })
+			default = {}
+		}
+		output "a" { value = timestamp() }`), 0o600))
+	d, err := tfdir.Read(dir)
+	require.NoError(t, err)
+	all, err := d.Resources([]string{"cloud_server"})
+	require.NoError(t, err)
+	assert.Equal(t, "c b a", all[0].Name+" "+all[1].Name+" "+all[2].Name)
+
+	config, err := all[2].Config(func(address string) cty.Value {
+		return cty.ObjectVal(map[string]cty.Value{"id": cty.StringVal(address), "zones": cty.SetVal([]cty.Value{cty.NumberIntVal(1)})})
+	})
+	require.NoError(t, err)
+	assert.Equal(t, `{"peer" = "cloud_server.b/1", "script" = "dHJ1ZQ==", "size" = 2, "texts" = ["x", 2, 1, 0, "a-b", "b"]}`, engine.Literal(config))
 }

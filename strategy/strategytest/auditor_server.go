@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
-
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/inplace/inplace/internal/engine"
 	"github.com/inplace/inplace/internal/probe"
@@ -74,25 +71,4 @@ func findingOf(found probe.Finding) Finding {
 		f.Control = "control: " + c.Shows + "\n" + showChange(c.State, c.Config)
 	}
 	return f
-}
-
-// recovering turns a panic in a server into the crash that it would be in a process of
-// its own.
-type recovering struct{ engine.Server }
-
-func (s recovering) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (_ *tfprotov6.ValidateResourceConfigResponse, err error) {
-	defer asCrash(&err)
-	return s.Server.ValidateResourceConfig(ctx, req)
-}
-
-func (s recovering) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (_ *tfprotov6.PlanResourceChangeResponse, err error) {
-	defer asCrash(&err)
-	return s.Server.PlanResourceChange(ctx, req)
-}
-
-func asCrash(err *error) {
-	if v := recover(); v != nil {
-		_, belowThePanic, _ := strings.Cut(string(debug.Stack()), "\npanic(")
-		*err = engine.CrashOf(fmt.Sprintf("panic: %v\npanic(%s", v, belowThePanic))
-	}
 }

@@ -33,7 +33,7 @@ const (
 	NotAudited Class = "NotAudited"
 	// InvalidPlan is a plan that Terraform would reject. Only [Auditor.Server] finds it.
 	InvalidPlan Class = "InvalidPlan"
-	// Crash is a panic in a validation or a plan. Only [Auditor.Server] finds it.
+	// Crash is a panic in the provider. Only [Auditor.Server] and [Explore] find it.
 	Crash Class = "Crash"
 )
 

@@ -1,0 +1,145 @@
+package explore
+
+import (
+	"slices"
+
+	"github.com/hashicorp/go-cty/cty"
+
+	"github.com/inplace/inplace/internal/tree"
+)
+
+// A fault is a symptom that was seen twice, with the shortest script that shows it.
+type fault struct {
+	symptom
+	script script
+	// attribute is the one to blame, and changed the one that the script changes.
+	attribute, changed *attribute
+	contrived          bool
+}
+
+// A likeness is what two sightings of one fault share.
+type likeness struct {
+	class     Class
+	attribute *attribute
+	// shape tells apart the faults of one attribute that need different fixes.
+	shape string
+}
+
+func (s *subject) faultOf(c change, configs script, found symptom) fault {
+	f := fault{symptom: found, script: configs[:found.step+1], attribute: c.attribute, changed: c.attribute}
+	// A typing mistake must not crash a provider or be hidden, whatever it is in.
+	forgivable := found.class != HiddenFailure && found.class != Crash
+	f.contrived = c.rank == contrived || (forgivable && slices.ContainsFunc(f.script, s.refersToNothing))
+	if len(found.differences) > 0 {
+		i := max(0, slices.IndexFunc(found.differences, func(d difference) bool { return c.attribute.holds(d.attribute) }))
+		f.differences = found.differences[i : i+1]
+		f.attribute = f.differences[0].attribute
+	}
+	return f
+}
+
+func (s *subject) likenessOf(f fault) likeness {
+	like := likeness{class: f.class, attribute: f.attribute}
+	switch {
+	case f.lost:
+		like.shape = "lost"
+	case f.class == Crash:
+		like.shape = f.message
+	case len(f.differences) == 0, f.class == ImportReplaces:
+	case tree.Zero(f.differences[0].configured):
+		like.shape = "unset"
+	case f.class != UpdateIgnored:
+		like.shape = firstMatch(f.differences[0]).name()
+	}
+	return like
+}
+
+// isKnown reports whether f adds nothing to the faults so far.
+func (s *subject) isKnown(f fault) bool {
+	like := s.likenessOf(f)
+	return slices.ContainsFunc(s.faults, func(old fault) bool {
+		same := s.likenessOf(old) == like || (f.contrived && old.class == f.class && old.attribute == f.attribute)
+		return same && (f.contrived || !old.contrived)
+	})
+}
+
+// investigate repeats each new symptom of a script, from the shortest script that has it.
+func (s *subject) investigate(c change, configs script, out outcome) {
+	for _, found := range out.symptoms {
+		seen := s.faultOf(c, configs, found)
+		if s.isKnown(seen) || s.obstacle != "" {
+			continue
+		}
+		f, repeated := s.repeat(c, seen)
+		switch {
+		case s.ctx.Err() != nil:
+		case !repeated:
+			s.report.Unrepeated++
+		case !s.isKnown(f):
+			s.faults = append(s.faults, s.shrink(c, f))
+		}
+	}
+}
+
+// repeat plays ever longer ends of a fault's script. One that a create alone shows is no
+// fault of the update.
+func (s *subject) repeat(c change, seen fault) (fault, bool) {
+	for n := 1; n <= len(seen.script); n++ {
+		end := seen.script[len(seen.script)-n:]
+		faults := s.replay(c, end)
+		if i := slices.IndexFunc(faults, func(f fault) bool { return s.likenessOf(f) == s.likenessOf(seen) }); i >= 0 {
+			return faults[i], true
+		}
+		i := slices.IndexFunc(faults, func(f fault) bool { return f.attribute == seen.attribute && f.class != ImportReplaces })
+		if i >= 0 && seen.class != HiddenFailure && s.shows(c, faults[i], end) {
+			return faults[i], true
+		}
+	}
+	return seen, false
+}
+
+// replay returns the faults at the last step of a script.
+func (s *subject) replay(c change, configs script) (faults []fault) {
+	if s.obstacle != "" {
+		return nil
+	}
+	out := s.play(configs)
+	for _, found := range out.symptoms {
+		if found.step == len(configs)-1 {
+			faults = append(faults, s.faultOf(c, configs, found))
+		}
+	}
+	if !out.isClean() && c.attribute != s.root {
+		s.checkServer()
+	}
+	return faults
+}
+
+func (s *subject) shows(c change, f fault, configs script) bool {
+	return slices.ContainsFunc(s.replay(c, configs), func(again fault) bool { return s.likenessOf(again) == s.likenessOf(f) })
+}
+
+// shrink takes out of a fault's configs each attribute and block that it does not need.
+func (s *subject) shrink(c change, f fault) fault {
+	for _, a := range s.attributes {
+		last := f.script[len(f.script)-1]
+		needed := a.holds(f.attribute) || a.holds(c.attribute) || !a.isSetIn(last) || !s.mayRemove(a, last) || s.isLeftAlone(a)
+		if needed || !s.hasTime() {
+			continue
+		}
+		smaller := slices.Clone(f.script)
+		for i, config := range smaller {
+			if a.isSetIn(config) {
+				smaller[i] = a.with(config, a.unset())
+			}
+		}
+		invalid := func(config cty.Value) bool {
+			_, err := s.validate(config)
+			return err != nil
+		}
+		if !slices.ContainsFunc(smaller, invalid) && s.shows(c, f, smaller) {
+			f.script = smaller
+		}
+	}
+	return f
+}

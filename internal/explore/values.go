@@ -1,0 +1,179 @@
+package explore
+
+import (
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/go-cty/cty/convert"
+
+	"github.com/inplace/inplace/internal/guess"
+	"github.com/inplace/inplace/internal/tree"
+)
+
+// prose matches the attributes that hold text which people write freely.
+var prose = endsIn(`description|comment|message|note|title|summary|body|script|content|text|query|definition|data`)
+
+// guesses returns texts for a single value of a, the likeliest first.
+func (s *subject) guesses(a *attribute) []string {
+	learnt := s.learnt[a]
+	if a.elementType() == cty.Bool {
+		return []string{"true", "false"}
+	}
+	if learnt.closed {
+		return learnt.texts
+	}
+	if role := s.roleOf(a); role == address || role == guarded {
+		return nil
+	}
+	if a.elementType() == cty.Number {
+		return slices.Concat(s.namesakes(a), nextNumber(a.in(s.seed.Value)), learnt.texts, atMost(2, guess.Numbers(a.Description, "")), []string{"10", "1", "100"})
+	}
+	configured := firstText(a.in(s.base))
+	listed := s.shuffled(withoutWildcards(guess.Listed(a.Description)))
+	switch s.roleOf(a) {
+	case ownName:
+		return longer(configured, s.word, "-", "_", "")
+	case location:
+		if configured == "" {
+			return []string{s.word, "/" + s.word + "/"}
+		}
+		return append(longer(configured, s.word, "", "/"), configured+s.word+"/")
+	case reference:
+		return slices.Concat(listed, s.made(a, a.Name), s.made(a, a.Description), []string{s.word})
+	}
+	var written []string
+	if prose.MatchString(a.Name) {
+		written = []string{"It's a test."}
+	}
+	return slices.Concat(listed, s.made(a, a.Name), s.namesakes(a), withoutWildcards(guess.Quoted(a.Description)), guess.ForName(a.Name), learnt.texts,
+		written, atMost(2, s.made(a, a.Description)), atMost(2, guess.ForWords(a.Description)), []string{s.word})
+}
+
+// namesakes returns what the config has for attributes of the same name in other blocks.
+func (s *subject) namesakes(a *attribute) (texts []string) {
+	for _, other := range s.attributes {
+		if text := firstText(other.in(s.base)); other != a && other.Name == a.Name && text != "" && !other.isSecret() {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+// learn takes values for a from an error about the text that it had.
+func (s *subject) learn(a *attribute, message, text string) {
+	learnt := s.learnt[a]
+	texts := guess.Listed(message)
+	switch {
+	case learnt.closed || a.isBlock():
+		return
+	case a.elementType() == cty.Number:
+		texts = atMost(3, guess.Numbers(message, text))
+	case len(texts) > 0 && s.roleOf(a) <= reference && s.roleOf(a) != ownName:
+		s.learnt[a] = lessons{texts: s.shuffled(withoutWildcards(texts)), closed: true}
+		return
+	case learnt.hasValid:
+		return // a value of the attribute's own kind is better than any that an error suggests
+	default:
+		texts = atMost(3, withoutWildcards(guess.Strings(strings.NewReplacer(a.Name, "", `"`+text+`"`, "").Replace(message), text)))
+	}
+	for _, text := range texts {
+		if len(learnt.texts) < mostLearnt && len(text) <= guess.Longest && !slices.Contains(learnt.texts, text) {
+			learnt.texts = append(learnt.texts, text)
+		}
+	}
+	s.learnt[a] = learnt
+}
+
+// lessons are the values that a provider's errors suggest. If closed, there are no others.
+type lessons struct {
+	texts  []string
+	closed bool
+	// hasValid says that some value has passed validation.
+	hasValid bool
+}
+
+// mostLearnt ends the learning from errors that quote the value which they refuse.
+const mostLearnt = 8
+
+var words = regexp.MustCompile(`[a-z0-9]+`)
+
+// made returns the names or ids of the resources that exist and whose kind a text mentions.
+func (s *subject) made(a *attribute, text string) (texts []string) {
+	mentioned := words.FindAllString(strings.ToLower(text), -1)
+	fields := []string{"name", "arn", "id"}
+	for _, field := range fields {
+		if endsIn(field).MatchString(a.Name) {
+			fields = []string{field}
+		}
+	}
+	for _, other := range s.others {
+		noun := other.Type[strings.LastIndex(other.Type, "_")+1:]
+		// A description speaks of its own resource all the time.
+		itself := other.Type == s.Type && text != a.Name
+		if itself || (!slices.Contains(mentioned, noun) && !slices.Contains(mentioned, noun+"s")) {
+			continue
+		}
+		for _, field := range fields {
+			value := textOf(other.state.Get(field))
+			if field == "id" && len(fields) > 1 && textOf(other.state.Get("name")) != "" {
+				break
+			}
+			if value != "" && value != firstText(a.in(s.base)) && !slices.Contains(texts, value) {
+				texts = append(texts, value)
+			}
+		}
+	}
+	return texts
+}
+
+// longer returns name with word after each of the separators, or word if there is no name.
+func longer(name, word string, separators ...string) (texts []string) {
+	if name == "" {
+		return []string{word}
+	}
+	for _, separator := range separators {
+		texts = append(texts, name+separator+word)
+	}
+	return texts
+}
+
+func nextNumber(v cty.Value) []string {
+	if v.Type() != cty.Number || !tree.Present(v) || v.AsBigFloat().Cmp(big.NewFloat(1)) < 0 {
+		return nil
+	}
+	return []string{textOf(v.Multiply(cty.NumberIntVal(2)))}
+}
+
+// firstText returns a single value as text, or the first element of a collection.
+func firstText(v cty.Value) string {
+	if tree.Present(v) && v.Type().IsCollectionType() && v.LengthInt() > 0 {
+		v = v.AsValueSlice()[0]
+	}
+	return textOf(v)
+}
+
+func withoutWildcards(texts []string) []string {
+	return slices.DeleteFunc(texts, func(text string) bool { return strings.Contains(text, "*") || strings.Trim(text, "/ ") == "" })
+}
+
+func atMost[T any](n int, all []T) []T { return all[:min(n, len(all))] }
+
+// holding returns a value of a that has the texts: the first of them, unless a is a
+// collection. It reports false if they are not of its type.
+func (a *attribute) holding(texts ...string) (cty.Value, bool) {
+	var elements []cty.Value
+	for _, text := range texts {
+		element, err := convert.Convert(cty.StringVal(text), a.elementType())
+		if err != nil {
+			return cty.NilVal, false
+		}
+		elements = append(elements, element)
+	}
+	if !a.Type.IsCollectionType() {
+		return elements[0], true
+	}
+	return a.collect(elements, nil), true
+}
