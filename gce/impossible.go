@@ -56,6 +56,9 @@ func (b *builder) impossibleRules() {
 	b.impossible(b.check("the type has too few cores or threads", exceedsCores), "threads_per_core is 1 or 2, and visible_core_count cannot exceed the machine type's CPUs",
 		machine, "advanced_machine_features")
 
+	b.impossible(strategy.If("an interface has IPv6 settings and no IPv6", func(c strategy.Change) bool {
+		return slices.ContainsFunc(rules.ConfiguredBlocks(c, "network_interface"), lacksIPv6)
+	}), "IPv6 settings need a stack_type with IPv6", "network_interface")
 	b.impossible(strategy.If("the email or a scope is not in a form that the API takes", badAccount),
 		"the email must be an address or \"default\", and each scope a URL or the alias of one scope; list the scopes of gcloud's \"default\" and \"gke-default\"",
 		"service_account")
@@ -69,6 +72,13 @@ func (b *builder) impossibleRules() {
 
 func isPreemptible(scheduling strategy.Change) bool {
 	return configured(scheduling.Get("provisioning_model")) == spot || configuredAs[bool](scheduling.Get("preemptible"))
+}
+
+func lacksIPv6(nic strategy.Change) bool {
+	stack := nic.Get("stack_type")
+	hasPrefix := configuredAs[int64](nic.Get("internal_ipv6_prefix_length")) != 0
+	asksForIPv6 := hasPrefix || configured(nic.Get("ipv6_address")) != "" || hasElements(nic.Get("ipv6_access_config").Config())
+	return asksForIPv6 && stack.InSchema() && !strings.Contains(newOf[string](stack), "IPV6")
 }
 
 func badRunLimit(c strategy.Change) bool {

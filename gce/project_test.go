@@ -81,6 +81,7 @@ func TestWhatIsSureToFailIsRefused(t *testing.T) {
 		"is in another zone or region":              {nil, parts{`zone = "europe-west1-b"`, nic(`subnetwork = "projects/p/regions/us-central1/subnetworks/default"`)}},
 		"takes no provisioned IOPS":                 {nil, parts{boot(centos, `type = "pd-ssd"`, "provisioned_iops = 5000")}},
 		"a Spot or preemptible instance takes":      {nil, parts{scheduling(spot, migrate)}},
+		"need a stack_type with IPv6":               {nil, parts{nic(block("ipv6_access_config", `network_tier = "PREMIUM"`))}},
 		"a limited run needs that action":           {nil, parts{scheduling(block("max_run_duration", "seconds = 600"))}},
 		"an instance with GPUs needs":               {nil, parts{machine("n1-standard-2"), gpus(t4, "1"), scheduling(migrate)}},
 		"an E2 instance must migrate":               {nil, parts{machine("e2-small"), scheduling(terminate)}},

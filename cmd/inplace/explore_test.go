@@ -62,7 +62,7 @@ func TestExploreGoesOnAfterACrash(t *testing.T) {
 			})
 			assert.Contains(t, o.stdout, "integer divide by zero, at store.go")
 			assert.Contains(t, o.stderr, "cloud_queue.a: ")
-			assert.Contains(t, o.stderr, `may be left: a cloud_queue.a with name = "jobs"; retries = 0`, "nobody can tell how far the create came")
+			assert.Contains(t, o.stderr, `may be left: cloud_queue.a with name = "jobs"; retries = 0`, "nobody can tell how far the create came")
 			assert.Empty(t, store.Names())
 		})
 	}

@@ -2,6 +2,7 @@ package explore
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
 
@@ -35,7 +36,20 @@ func (s *subject) faultOf(c change, configs script, found symptom) fault {
 		f.differences = found.differences[i : i+1]
 		f.attribute = f.differences[0].attribute
 	}
+	if s.losesOnlyAWord(f) {
+		f.contrived = true
+	}
 	return f
+}
+
+// losesOnlyAWord reports a made-up word that the server takes and does not keep. The attribute
+// is likely to have a format that nobody has told of.
+func (s *subject) losesOnlyAWord(f fault) bool {
+	if (f.class != PerpetualDiff && f.class != PerpetualReplace) || len(f.differences) == 0 {
+		return false
+	}
+	d := f.differences[0]
+	return tree.Zero(d.actual) && strings.Contains(strings.ToLower(firstText(d.configured)), s.word) && !prose.MatchString(d.attribute.Name)
 }
 
 func (s *subject) likenessOf(f fault) likeness {

@@ -35,6 +35,13 @@ func (s *subject) findingOf(f fault) Finding {
 	case HiddenFailure:
 		found.cause = s.Type
 	}
+	needsOther := func(other fault) bool {
+		code := s.fixFor(other).code
+		return other.attribute == f.attribute && !other.contrived && code != fix.code && strings.Contains(code, "diffsuppress.")
+	}
+	if strings.Contains(fix.code, "diffsuppress.") && slices.ContainsFunc(s.faults, needsOther) {
+		found.Fix = "Another finding needs another helper here: join the two with Then, or with diffsuppress.Any. " + found.Fix
+	}
 	if s.isDropped(f) && s.dropsSeveral() {
 		found.Unsupported, found.cause = true, s.Type
 		found.Fix = "Several attributes of this resource never read back. Check that the server has them: a fake or an old version may not. " + found.Fix
@@ -48,8 +55,7 @@ func (s *subject) isDropped(f fault) bool {
 		return false
 	}
 	seen := s.readBacks[f.changed]
-	tookEffect := func(r readBack) bool { return !tree.Zero(r.state) && !r.state.RawEquals(f.changed.in(s.seed.Value)) }
-	return len(seen) > 0 && !f.changed.isSetIn(s.base) && !slices.ContainsFunc(seen, tookEffect)
+	return len(seen) > 0 && !slices.ContainsFunc(seen, func(r readBack) bool { return !tree.Zero(r.state) })
 }
 
 // dropsSeveral reports whether that is so in more than one top-level attribute or block. A
@@ -68,9 +74,10 @@ func (s *subject) consequenceOf(f fault) string {
 	var values string
 	if len(f.differences) > 0 {
 		d := f.differences[0]
-		values = fmt.Sprintf("The config has %s, and the state has %s. ", s.showValue(d.attribute, d.configured), s.showValue(d.attribute, d.actual))
+		brief := func(v cty.Value) string { return shortened(s.showValue(d.attribute, v)) }
+		values = fmt.Sprintf("The config has %s, and the state has %s. ", brief(d.configured), brief(d.actual))
 		if d.configured.RawEquals(d.actual) {
-			values = fmt.Sprintf("The config and the state have %s, and the provider plans %s. ", s.showValue(d.attribute, d.actual), s.showValue(d.attribute, d.wanted))
+			values = fmt.Sprintf("The config and the state have %s, and the provider plans %s. ", brief(d.actual), brief(d.wanted))
 		}
 	}
 	switch {
@@ -90,6 +97,15 @@ func (s *subject) consequenceOf(f fault) string {
 		InconsistentResult: "The apply fails: " + f.message + ".",
 		Crash:              "The provider crashes: " + f.message,
 	}[f.class]
+}
+
+// shortened cuts a value that the config shows in full.
+func shortened(text string) string {
+	const longest = 200
+	if runes := []rune(text); len(runes) > longest {
+		return string(runes[:longest]) + "..."
+	}
+	return text
 }
 
 // noteSecrets remembers the sensitive values of a state. A later error may quote one.

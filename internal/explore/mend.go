@@ -85,10 +85,8 @@ var (
 
 // mend reports whether it has changed the config for an error.
 func (m *mender) mend(d engine.Diagnostic) bool {
-	message, culprit := d.String(), m.root.find(d.Path)
-	if culprit == m.root {
-		culprit = m.target
-	}
+	message := d.String()
+	culprit := m.culpritOf(d)
 	conflict := saysConflict.MatchString(message)
 	if conflict || saysNeed.MatchString(message) {
 		for _, name := range names.FindAllString(message, -1) {
@@ -99,14 +97,26 @@ func (m *mender) mend(d engine.Diagnostic) bool {
 	}
 	text := firstText(culprit.in(m.config))
 	m.learn(culprit, message, text)
-	if m.target.holds(culprit) && (culprit == m.target || culprit.isSetIn(m.target.with(m.root.blank(), m.target.in(m.context)))) {
-		return false
-	}
-	if culprit.isSetIn(m.context) || culprit.isBlock() {
+	if culprit == m.target || culprit.isSetIn(m.context) || culprit.isBlock() {
 		return false
 	}
 	m.invalid[culprit] = append(m.invalid[culprit], text)
 	return m.fill(culprit)
+}
+
+// culpritOf returns the attribute that an error is about. Its path may end at a set, and
+// then only its text names the field.
+func (m *mender) culpritOf(d engine.Diagnostic) *attribute {
+	culprit := m.root.find(d.Path)
+	for _, name := range names.FindAllString(d.String(), -1) {
+		if field := culprit.field(name); field != nil && field.isSetIn(m.config) {
+			culprit = field
+		}
+	}
+	if culprit == m.root {
+		return m.target
+	}
+	return culprit
 }
 
 // near returns the attribute of that name in a, or in the nearest block around it.

@@ -77,7 +77,11 @@ func (s *subject) try(c change) {
 		}
 		return
 	}
-	if (h.slow && c.rank > likeliest) || slices.ContainsFunc(s.played, config.RawEquals) {
+	if h.slow && c.rank > likeliest {
+		return
+	}
+	if slices.ContainsFunc(s.played, config.RawEquals) {
+		s.tried[a] = true // as a part of its block
 		return
 	}
 	s.played = append(s.played, config)

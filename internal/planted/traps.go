@@ -1,6 +1,7 @@
 package planted
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -72,6 +73,14 @@ func traps() map[string]*schema.Resource {
 				return nil
 			},
 		}.resource(),
+		// The server is older than the provider, and drops what it does not know.
+		"cloud_relic": record{
+			fields: fields{"ipv6": flag(), "tracing": flag(), "flavour": text(""), "pool_id": text("")},
+			write: func(_ context.Context, _ Store, v values) error {
+				v["ipv6"], v["tracing"], v["flavour"], v["pool_id"] = false, false, "", strings.ToUpper(v.text("pool_id"))
+				return nil
+			},
+		}.resource(),
 		// The server has habits that only some of the catalogue fits.
 		"cloud_habit": record{
 			fields: fields{
@@ -87,6 +96,7 @@ func traps() map[string]*schema.Resource {
 				if code := v.text("code"); code == strings.ToUpper(code) { // but "Abc" stays
 					v["code"] = strings.ToLower(code)
 				}
+				v["class"] = cmp.Or(v.text("class"), "hot")
 				if v["kind"] == "int" {
 					v["kind"] = "integer"
 				}

@@ -150,6 +150,7 @@ func TestExploreSuggestsOnlyWhatHidesNothing(t *testing.T) {
 	for _, want := range []string{
 		`DiffSuppressFunc: diffsuppress.Aliases(map[string]string{"int": "integer"}).Suppress,`,
 		`DiffSuppressFunc: diffsuppress.ServerKeys("managed"),`,
+		`DiffSuppressFunc: diffsuppress.UnsetIs("hot"),`,
 		`strategy.Same("rule.*.action", diffsuppress.CaseInsensitive()),`,
 		"parent_id = cloud_habit.parent.id",
 	} {
@@ -157,6 +158,19 @@ func TestExploreSuggestsOnlyWhatHidesNothing(t *testing.T) {
 	}
 	assert.Contains(t, run.logged, "(sensitive value) is too weak")
 	assert.NotContains(t, strings.ToLower(run.errors+run.logged), "hunter2")
+}
+
+func TestWhatIsInDoubtFailsNothing(t *testing.T) {
+	t.Parallel()
+	const relic = `resource "cloud_relic" "a" { name = "a" }`
+	run := explore(t, queueSDK(false), relic, nil)
+	assert.Empty(t, run.errors)
+	assert.Regexp(t, `(?s)perhaps unsupported: cloud_relic.ipv6.*contrived: cloud_relic.flavour.*contrived: cloud_relic.pool_id`, run.logged)
+
+	run = explore(t, queueSDK(false), relic, func(e *strategytest.Exploration, _ planted.Store) {
+		e.Hints = file(t, "hints", `resource "cloud_relic" { leave = ["tracing"] }`)
+	})
+	assert.Equal(t, map[string]string{"ipv6 PerpetualDiff": ""}, run.fixes(), "one alone is the provider's fault")
 }
 
 func TestExploreTouchesNothingThatIsNotItsOwn(t *testing.T) {

@@ -37,10 +37,19 @@ func checkCreate(_ context.Context, d *schema.ResourceDiff, _ any) error {
 		return errors.New("boot_disk: a new instance needs a source or an image")
 	case given.Is(at("guest_accelerator", "count")) && given.Lacks(at("guest_accelerator", "type")):
 		return errors.New("guest_accelerator: a count needs a type")
+	case given.Is(at("network_interface")) && slices.ContainsFunc(at("network_interface").AsValueSlice(), lacksIPv6):
+		return errors.New("network_interface: IPv6 settings need a stack_type with IPv6")
 	case given.Is(duration) && given.Lacks(at("scheduling", "max_run_duration", "seconds")):
 		return errors.New("max_run_duration: seconds must be at least 30")
 	case given.Is(at("scheduling", "instance_termination_action")) && unlimited && standard:
 		return errors.New("instance_termination_action needs Spot, a termination_time or a max_run_duration")
 	}
 	return nil
+}
+
+func lacksIPv6(nic cty.Value) bool {
+	stack := given.At(nic, "stack_type")
+	has := func(name string) bool { return given.Is(given.At(nic, name)) }
+	onlyIPv4 := given.Lacks(stack) || stack.RawEquals(cty.StringVal("IPV4_ONLY"))
+	return onlyIPv4 && slices.ContainsFunc([]string{"ipv6_address", "internal_ipv6_prefix_length", "ipv6_access_config"}, has)
 }
