@@ -160,16 +160,26 @@ func (j *job) printReport(report explore.Report, waivers waiver.List, complete b
 		j.printFindings(findings)
 		j.out.print(verdict + "\n\n" + summary + "\n")
 	}
-	for _, leftover := range report.Leftovers {
-		j.logf("%s", leftover)
-		if j.format != asJSON {
-			j.paragraph("", leftover.String())
-		}
-	}
+	j.printLeftovers(report.Leftovers)
 	if complete {
 		j.warnOfUnused(waivers)
 	}
 	return real > 0
+}
+
+// printLeftovers ends the report, and makes sure that whoever has sent that to a file knows.
+func (j *job) printLeftovers(all []explore.Leftover) {
+	for _, leftover := range all {
+		if j.format != asJSON {
+			j.paragraph("", leftover.String())
+		}
+		if j.format == asJSON || j.out.err != nil {
+			j.logf("%s", leftover)
+		}
+	}
+	if len(all) > 0 {
+		j.logf("look on the server for what is listed as left: %s", counted(len(all), "resource"))
+	}
 }
 
 func (j *job) printFindings(findings []explore.Finding) {

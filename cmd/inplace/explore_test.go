@@ -114,7 +114,8 @@ func TestExploreFailsForWhatItLeaves(t *testing.T) {
 	args, _ := exploring(t, "queue", `resource "cloud_vault" "a" { name = "a" }`)
 	o := inplace(t, append(args, "-disposable")...)
 	assert.Equal(t, couldNotRun, o.status)
-	assert.Contains(t, o.stderr, "left: cloud_vault.a with the id generated-a: it is locked")
+	assert.Contains(t, o.stdout, "left: cloud_vault.a with the id generated-a: it is locked")
+	assert.Contains(t, o.stderr, "listed as left")
 }
 
 func TestExploreDestroysAllAfterACtrlC(t *testing.T) {
@@ -123,6 +124,8 @@ func TestExploreDestroysAllAfterACtrlC(t *testing.T) {
 		args, store := exploring(t, "queue", `resource "cloud_habit" "a" { name = "a" }`+"\n"+aQueue)
 		cmd := exec.CommandContext(t.Context(), executable(t, "command"), append(args, "-disposable")...)
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		var stdout strings.Builder
+		cmd.Stdout = &stdout
 		stderr, err := cmd.StderrPipe()
 		require.NoError(t, err)
 		require.NoError(t, cmd.Start())
@@ -137,6 +140,8 @@ func TestExploreDestroysAllAfterACtrlC(t *testing.T) {
 		require.Error(t, cmd.Wait())
 		assert.Equal(t, couldNotRun, cmd.ProcessState.ExitCode())
 		assert.Contains(t, log, "interrupted")
+		assert.Contains(t, stdout.String(), "the run was interrupted")
+		assert.NotRegexp(t, "time ran out|too long", stdout.String())
 		assert.Empty(t, store.Names(), log)
 	}
 }

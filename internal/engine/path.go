@@ -74,7 +74,7 @@ func same(a, b cty.Value) bool {
 // differences returns the deepest paths at which b does not agree with a. It
 // looks into objects, maps and lists; an element on one side only is one path.
 func differences(a, b cty.Value, path string, agree func(a, b cty.Value) bool) []string {
-	if !present(a) || !present(b) || !a.Type().Equals(b.Type()) || !a.CanIterateElements() || a.Type().IsSetType() {
+	if !present(a) || !present(b) || !alike(a.Type(), b.Type()) || !a.CanIterateElements() || a.Type().IsSetType() {
 		if agree(a, b) {
 			return nil
 		}
@@ -101,6 +101,9 @@ func differences(a, b cty.Value, path string, agree func(a, b cty.Value) bool) [
 	slices.Sort(out)
 	return out
 }
+
+// alike allows for the type of an object, which changes with that of a dynamic attribute in it.
+func alike(a, b cty.Type) bool { return a.Equals(b) || (a.IsObjectType() && b.IsObjectType()) }
 
 // broken returns the paths at which a later value breaks what a plan promised.
 func broken(planned, later cty.Value) []string {

@@ -198,7 +198,9 @@ func (s *subject) queueContrived(a *attribute) {
 	case a.Type == cty.Number:
 		s.queueValue(a, cty.Zero, likely)
 	case a.Type == cty.String:
-		s.queueValue(a, cty.StringVal(""), contrived)
+		if !a.isSetIn(s.base) { // what the config sets may be a name that nothing tells for one
+			s.queueValue(a, cty.StringVal(""), contrived)
+		}
 		s.queueValue(a, cty.StringVal(" "+cmp.Or(known, s.word)+" "), contrived)
 	}
 }

@@ -45,8 +45,8 @@ func sameResource(a, b engine.State) bool {
 	return idOf(a) == idOf(b) && a.Get("name").RawEquals(b.Get("name"))
 }
 
-// clear destroys what the traces lead to. It then looks for the resource as the config has
-// it, which a server may have made of a respelled name, or which a setting may have kept.
+// clear destroys what the traces lead to. It then looks for the resource under the subject's
+// leads, which a server may have made of a respelled name, or which a setting may have kept.
 func (s *subject) clear(t traces, clean bool) {
 	found := false
 	for i, state := range t.states {
@@ -56,11 +56,13 @@ func (s *subject) clear(t traces, clean bool) {
 			_ = s.destroy(state) // nothing can say whether there was anything to destroy
 		}
 	}
-	switch {
-	case s.readTellsGone:
-		found = s.remove(s.seed, false) || found
-	case !clean:
-		_ = s.destroy(s.seed)
+	for _, lead := range s.leads {
+		switch {
+		case s.readTellsGone:
+			found = s.remove(lead, false) || found
+		case !clean:
+			_ = s.destroy(lead)
+		}
 	}
 	created := len(t.states) > 0 && !t.states[0].Tainted
 	if !found && (t.untracked || created) {
@@ -103,9 +105,16 @@ func (s *subject) disarm(state engine.State) engine.State {
 
 const untracked = "a create may have made it, but left no state that leads to it"
 
+// suspect lists a config, unless one with the same names is listed.
 func (s *subject) suspect(config cty.Value) {
-	leftover := Leftover{Resource: s.Address(), Config: s.show(config), Reason: untracked}
-	if !slices.Contains(s.report.Leftovers, leftover) {
-		s.report.Leftovers = append(s.report.Leftovers, leftover)
+	var names []cty.Value
+	for _, a := range s.root.fields {
+		if s.roleOf(a) != plain {
+			names = append(names, a.in(config))
+		}
+	}
+	if key := cty.TupleVal(names); !slices.ContainsFunc(s.suspects, key.RawEquals) {
+		s.suspects = append(s.suspects, key)
+		s.report.Leftovers = append(s.report.Leftovers, Leftover{Resource: s.Address(), Config: s.show(config), Reason: untracked})
 	}
 }

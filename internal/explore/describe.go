@@ -40,7 +40,7 @@ func (s *subject) findingOf(f fault) Finding {
 		return other.attribute == f.attribute && !other.contrived && code != fix.code && strings.Contains(code, "diffsuppress.")
 	}
 	if strings.Contains(fix.code, "diffsuppress.") && slices.ContainsFunc(s.faults, needsOther) {
-		found.Fix = "Another finding needs another helper here: join the two with Then, or with diffsuppress.Any. " + found.Fix
+		found.Fix = "Another finding needs another helper here, so join the two as the catalogue says. " + found.Fix
 	}
 	if s.isDropped(f) && s.dropsSeveral() {
 		found.Unsupported, found.cause = true, s.Type

@@ -147,7 +147,7 @@ func Run(ctx context.Context, o Options) (report Report, err error) {
 		own := r.resources[i]
 		switch {
 		case ctx.Err() != nil || time.Now().After(end):
-			r.report.Resources = append(r.report.Resources, Coverage{Resource: own.Address(), Obstacle: "the time ran out"})
+			r.report.Resources = append(r.report.Resources, Coverage{Resource: own.Address(), Obstacle: r.whyCutOff()})
 		default:
 			// Each gets a share by its size, and leaves to the rest what it does not use.
 			share := float64(r.sizeOf(chosen[n:n+1])) / float64(r.sizeOf(chosen[n:]))

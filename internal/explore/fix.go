@@ -66,7 +66,7 @@ func (s *subject) ruleFor(f fault) fix {
 func (s *subject) suppressorFor(class Class, d difference) fix {
 	a, seen := d.attribute, s.readBacks[d.attribute]
 	if a.isBlock() && a.Type.IsListType() && len(a.objects(d.configured)) > 1 && a.isReordered(a.objects(d.configured), a.objects(d.actual)) {
-		return fix{inTable, fmt.Sprintf("strategy.Unordered(%q),", a.path)}
+		return fix{s.forSpelling(), fmt.Sprintf("strategy.Unordered(%q),", a.path)}
 	}
 	all := matches(d)
 	for _, m := range all {
@@ -76,7 +76,9 @@ func (s *subject) suppressorFor(class Class, d difference) fix {
 	}
 	switch {
 	case len(all) > 0:
-		return fix{advice: "No suppressor is safe here: the server tells other such values apart. Have a validator refuse the spellings that the server changes."}
+		from, to, _ := all[0].hidden(seen)
+		return fix{advice: fmt.Sprintf("No suppressor is safe here: it would hide the change from %s to %s, which takes effect. "+
+			"Have a validator refuse the spellings that the server changes.", shortened(s.showValue(a, from)), shortened(s.showValue(a, to)))}
 	case class == ImportReplaces || a.isSecret() || !s.isPrintable(d):
 		return fix{}
 	case d.configured.IsNull() && a.Type.IsPrimitiveType() && s.legacy && tree.Zero(d.wanted):
@@ -102,7 +104,15 @@ func (s *subject) lineFor(a *attribute, m match) fix {
 	if !m.isExact() {
 		rules = append(rules, fmt.Sprintf("strategy.Same(%q, %s),", a.path, m.code))
 	}
-	return fix{inTable, strings.Join(rules, " ")}
+	return fix{s.forSpelling(), strings.Join(rules, " ")}
+}
+
+// forSpelling says where a rule of spelling goes.
+func (s *subject) forSpelling() string {
+	if s.legacy {
+		return "Serve the provider through strategy.Server, which this needs. " + inTable
+	}
+	return inTable
 }
 
 // aliasLike matches a word of a small vocabulary, such as "int", "-1" or "double precision".

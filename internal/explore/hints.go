@@ -108,7 +108,7 @@ func (s *subject) bindValues(path string, list cty.Value) error {
 		switch {
 		case err != nil:
 			return fmt.Errorf("the hints for %s: value %d of %s must be a %s", s.Type, i+1, path, a.Type.FriendlyName())
-		case s.widens(a, v):
+		case s.widens(a, a.in(s.base), v):
 			return fmt.Errorf("the hints for %s: value %d of %s would empty or widen a name, a path or a prefix", s.Type, i+1, path)
 		}
 		s.hints.values[path] = append(s.hints.values[path], v)

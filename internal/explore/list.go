@@ -66,7 +66,7 @@ func (s *subject) list() (all []Change) {
 			continue
 		}
 		s.played = append(s.played, config)
-		s.accept(c, config)
+		s.accept(c, config, engine.State{})
 		all = append(all, Change{s.Type, s.Name, c.attribute.path, c.how, s.showValue(c.attribute, c.attribute.in(config)), c.rank == contrived})
 	}
 	slices.SortStableFunc(all, func(a, b Change) int { return cmp.Compare(a.Attribute, b.Attribute) })

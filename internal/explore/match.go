@@ -39,6 +39,7 @@ var catalogue = []helper{
 	{`diffsuppress.OptionalSuffix("/")`, diffsuppress.OptionalSuffix("/")},
 	{"diffsuppress.CaseInsensitive()", diffsuppress.CaseInsensitive()},
 	{"diffsuppress.DNSName()", diffsuppress.DNSName()},
+	{`diffsuppress.OptionalSuffix(".")`, diffsuppress.OptionalSuffix(".")},
 	{"diffsuppress.XML()", diffsuppress.XML()},
 	{"diffsuppress.CollapseWhitespace()", diffsuppress.CollapseWhitespace()},
 	{"diffsuppress.YAML()", diffsuppress.YAML()},
@@ -68,7 +69,7 @@ func (m match) isExact() bool { return m.code == catalogue[0].code }
 
 // matches returns those under which the two values of a difference are equal.
 func matches(d difference) (all []match) {
-	if d.attribute.isBlock() || d.configured.IsNull() {
+	if d.attribute.isBlock() || d.configured.IsNull() || d.attribute.Type.HasDynamicTypes() { // no rule takes those
 		return nil
 	}
 	for _, h := range catalogue {
@@ -115,17 +116,22 @@ func (m match) equal(state, config cty.Value) bool {
 // A readBack is what the server made of a configured value.
 type readBack struct{ config, state cty.Value }
 
-// hides reports whether m takes a configured value for one that the server told apart from it.
-// A document that the server keeps in another layout is still the same document.
-func (m match) hides(seen []readBack) bool {
+// hidden returns a value in state and a configured one that m finds equal, although the server
+// told them apart. A document that the server keeps in another layout is still the same document.
+func (m match) hidden(seen []readBack) (from, to cty.Value, found bool) {
 	isDocument := slices.Contains([]string{"diffsuppress.JSON()", "diffsuppress.IAMPolicy()", "diffsuppress.XML()", "diffsuppress.YAML()"}, m.code)
 	for _, old := range seen {
 		for _, new := range seen {
 			same := old.state.RawEquals(new.state) || (isDocument && !m.unordered && m.equal(old.state, new.state))
 			if !same && m.equal(old.state, new.config) {
-				return true
+				return old.state, new.config, true
 			}
 		}
 	}
-	return false
+	return from, to, false
+}
+
+func (m match) hides(seen []readBack) bool {
+	_, _, found := m.hidden(seen)
+	return found
 }

@@ -34,6 +34,8 @@ type outcome struct {
 	refusal error
 	// slow says that the step was given up.
 	slow bool
+	// created is the state after the first step, if that settled.
+	created engine.State
 }
 
 // isClean reports whether nothing happened that could have left the server in disorder.
@@ -86,6 +88,7 @@ func (p *player) playStep() bool {
 		return false
 	}
 	if p.step == 0 {
+		p.created = p.state
 		p.checkImport()
 	}
 	return true

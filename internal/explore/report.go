@@ -195,7 +195,8 @@ func (r Report) Lines() (lines []string) {
 // String says what is left, and why.
 func (l Leftover) String() string {
 	if l.ID == "" {
-		return fmt.Sprintf("may be left: %s with %s: %s", l.Resource, strings.Join(strings.Fields(strings.ReplaceAll(strings.TrimSpace(l.Config), "\n", "; ")), " "), l.Reason)
+		oneLine := strings.Join(strings.Fields(strings.ReplaceAll(strings.TrimSpace(l.Config), "\n", "; ")), " ")
+		return fmt.Sprintf("may be left: %s with %s: %s", l.Resource, strings.NewReplacer("{; ", "{ ", "; }", " }").Replace(oneLine), l.Reason)
 	}
 	return fmt.Sprintf("left: %s with the id %s: %s", l.Resource, l.ID, l.Reason)
 }

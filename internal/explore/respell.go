@@ -57,7 +57,11 @@ func (s *subject) respelled(a *attribute, text string) (texts []string) {
 		texts = []string{strings.TrimSuffix(text, "/") + "/"}
 	case address:
 		texts = slices.Concat(asURL(text), asHost(text), asIP(text))
-	case ownName, reference:
+	case ownName:
+		if strings.Contains(text, s.word) { // the config's name in another case may be someone else's
+			texts = slices.Concat(asWord(text), asHost(text))
+		}
+	case reference:
 		texts = slices.Concat(asWord(text), asHost(text))
 	default:
 		for _, respell := range []func(string) []string{asJSON, asTime, asDuration, asQuantity, asNumber, asIP, asURL, asHost, asList} {

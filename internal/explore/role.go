@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/go-cty/cty"
 
+	"github.com/inplace/inplace/internal/engine"
 	"github.com/inplace/inplace/internal/tree"
 )
 
@@ -17,7 +18,7 @@ type role int
 const (
 	// plain points at nothing. It takes any value, and may be removed.
 	plain role = iota
-	// ownName is the resource's own name. It is only made longer, or respelled.
+	// ownName is the resource's own name. It is only made longer, and only then respelled.
 	ownName
 	// reference names something else, or is part of the resource's id. It takes only what
 	// the config makes, what the provider lists, and a name that nothing has.
@@ -58,7 +59,7 @@ func (s *subject) roleOf(a *attribute) role {
 		return location
 	case a.parent == s.root && a.Type == cty.String && s.isOwnName(a):
 		return ownName
-	case referenceName.MatchString(a.Name), s.isInID(a):
+	case referenceName.MatchString(a.Name), s.isInID(a), s.namesAnother(a):
 		return reference
 	}
 	return plain
@@ -81,6 +82,25 @@ func (s *subject) isInID(a *attribute) bool {
 	return whole.MatchString(idOf(s.seed))
 }
 
+// namesAnother reports whether the config gives a the name or the id of another of its resources.
+func (s *subject) namesAnother(a *attribute) bool {
+	v := a.in(s.base)
+	if !v.IsWhollyKnown() {
+		return true // what only the server can tell of another
+	}
+	text := firstText(v)
+	return text != "" && slices.ContainsFunc(s.others, func(other *resource) bool {
+		known := other.state
+		if !known.Exists() {
+			known = engine.State{Value: other.config}
+		}
+		return slices.ContainsFunc(handles, func(field string) bool { return textOf(known.Get(field)) == text })
+	})
+}
+
+// handles are the attributes by which one resource refers to another.
+var handles = []string{"name", "arn", "id"}
+
 // refersToNothing reports a config that has a made-up id. A server that takes one checks
 // little, and what it then does is no fault of the provider.
 func (s *subject) refersToNothing(config cty.Value) bool {
@@ -91,27 +111,58 @@ func (s *subject) refersToNothing(config cty.Value) bool {
 
 // mayRemove reports whether taking a out of a config empties or widens nothing.
 func (s *subject) mayRemove(a *attribute, config cty.Value) bool {
-	points := func(inner *attribute) bool {
-		if !a.holds(inner) || !inner.isSetIn(config) {
-			return false
-		}
-		// A block goes with the names in it, but without a path it may apply to more.
-		return s.roleOf(inner) != plain && (inner == a || s.roleOf(inner) != reference)
-	}
-	return !a.isRequired() && !a.oversized && !slices.ContainsFunc(s.attributes, points)
+	return !a.isRequired() && !s.points(a, a.in(config))
 }
 
-// widens reports a value that would empty a name, a path or a prefix, or cut one short.
-func (s *subject) widens(a *attribute, v cty.Value) bool {
-	switch s.roleOf(a) {
-	case plain:
-		return a.isBlock() && tree.Empty(v) && a.isSetIn(s.base) && !s.mayRemove(a, s.base)
-	case ownName, location:
-		text, configured := textOf(v), textOf(a.in(s.base))
-		if v.Type() == cty.String && len(text) < len(configured) && strings.HasPrefix(configured, text) {
-			return true
+// points reports whether v, a value of a, has a name, a path or the like anywhere in it.
+func (s *subject) points(a *attribute, v cty.Value) bool {
+	if !a.isBlock() {
+		return !v.IsNull() && s.roleOf(a) != plain
+	}
+	return slices.ContainsFunc(a.objects(v), func(object cty.Value) bool {
+		return a.oversized || slices.ContainsFunc(a.fields, func(f *attribute) bool { return s.points(f, object.GetAttr(f.Name)) })
+	})
+}
+
+// widens reports whether v, in the place of the configured value of a, would empty a name, a
+// path or a prefix, or cut one short.
+func (s *subject) widens(a *attribute, configured, v cty.Value) bool {
+	switch {
+	case v.IsNull() || (a.isBlock() && tree.Empty(v) && !a.Type.IsObjectType()):
+		return s.points(a, configured)
+	case a.isBlock():
+		return s.widensInside(a, configured, v)
+	case s.roleOf(a) == plain:
+		return false
+	}
+	return tree.Empty(v) || slices.ContainsFunc(textsOf(v), func(text string) bool {
+		isCutFrom := func(old string) bool { return old != text && strings.HasPrefix(old, text) }
+		return strings.Trim(text, " /*") == "" || slices.ContainsFunc(textsOf(configured), isCutFrom)
+	})
+}
+
+// widensInside compares each of the blocks in v with each configured one.
+func (s *subject) widensInside(a *attribute, configured, v cty.Value) bool {
+	for _, object := range a.objects(v) {
+		for _, old := range append(a.objects(configured), a.blank()) {
+			if slices.ContainsFunc(a.fields, func(f *attribute) bool { return s.widens(f, old.GetAttr(f.Name), object.GetAttr(f.Name)) }) {
+				return true
+			}
 		}
 	}
-	blank := func(v cty.Value) bool { return v.Type() == cty.String && strings.Trim(textOf(v), " /*") == "" }
-	return tree.Empty(v) || blank(v) || (v.CanIterateElements() && slices.ContainsFunc(v.AsValueSlice(), blank))
+	return false
+}
+
+// textsOf returns a single value as text, or each element of a collection.
+func textsOf(v cty.Value) (texts []string) {
+	if !tree.Present(v) {
+		return nil
+	}
+	if !v.CanIterateElements() {
+		return []string{textOf(v)}
+	}
+	for _, element := range v.AsValueSlice() {
+		texts = append(texts, textOf(element))
+	}
+	return texts
 }

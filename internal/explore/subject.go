@@ -30,6 +30,12 @@ type subject struct {
 	hints  boundHints
 	random *rand.Rand
 
+	// leads are the seed, and the state of each name that is respelled. If a create makes an
+	// orphan of a respelled name, only these can lead to it.
+	leads []engine.State
+	// suspects has the names of the configs whose create may have left something.
+	suspects []cty.Value
+
 	// end is when its share of the budget is used up.
 	end time.Time
 	// readTellsGone says that a refresh of the seed finds nothing once that is destroyed.
@@ -62,7 +68,7 @@ func (r *run) subjectAt(i int) (*subject, error) {
 	name := fnv.New64a()
 	_, _ = name.Write([]byte(own.Address())) // a hash takes everything
 	s := &subject{
-		run: r, resource: own, others: r.resources[:i], base: own.config, seed: own.state,
+		run: r, resource: own, others: r.resources[:i], base: own.config, seed: own.state, leads: []engine.State{own.state},
 		random: rand.New(rand.NewPCG(r.Seed, name.Sum64())),
 
 		learnt: map[*attribute]lessons{}, invalid: map[*attribute][]string{}, histories: map[*attribute]*history{},

@@ -3,6 +3,7 @@ package explore
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
 
@@ -19,6 +20,8 @@ type history struct {
 	// were also tried in an update.
 	accepted, refused, failedUpdates int
 	slow                             bool
+	// isLead says that the state of one of its values is among the subject's leads.
+	isLead bool
 }
 
 const (
@@ -38,30 +41,36 @@ func (s *subject) explore() {
 		s.try(s.next())
 	}
 	for _, c := range s.queue {
-		s.untried[c.attribute] = "the time ran out"
+		s.untried[c.attribute] = s.whyCutOff()
 	}
 	s.unmade += len(s.queue)
 }
 
-// trySeed plays the config as it is. What it never settles is a finding, and no news later.
+// trySeed plays the config as it is, until that shows nothing new. What it never settles is a
+// finding, and no news later.
 func (s *subject) trySeed() bool {
-	out := s.play(script{s.base})
-	s.investigate(change{attribute: s.root}, script{s.base}, out)
-	for _, found := range out.symptoms {
-		switch found.class {
-		case ImportReplaces:
-		case PerpetualDiff, SecondApply:
-			for _, d := range found.differences {
-				s.unsettled[d.attribute] = true
+	for again := true; again && s.obstacle == ""; {
+		out := s.play(script{s.base})
+		s.investigate(change{attribute: s.root}, script{s.base}, out)
+		again = false
+		for _, found := range out.symptoms {
+			switch found.class {
+			case ImportReplaces:
+			case PerpetualDiff, SecondApply:
+				s.unsettled[found.differences[0].attribute], again = true, true
+			default:
+				s.obstacle = "it does not settle as the config has it"
 			}
-		default:
-			s.obstacle = "it does not settle as the config has it"
 		}
-	}
-	if out.refusal != nil && s.obstacle == "" {
-		s.obstacle = "it cannot be created a second time: " + s.safe(out.refusal.Error(), s.base)
-	} else if out.slow {
-		s.obstacle = "creating it a second time took too long"
+		switch {
+		case s.ctx.Err() != nil || (again && !s.hasTime()):
+			s.obstacle = s.whyCutOff()
+		case s.obstacle != "":
+		case out.refusal != nil:
+			s.obstacle = "it cannot be created a second time: " + s.safe(out.refusal.Error(), s.base)
+		case out.slow:
+			s.obstacle = "creating it a second time took too long"
+		}
 	}
 	return s.obstacle == ""
 }
@@ -92,7 +101,7 @@ func (s *subject) try(c change) {
 	out := s.playChange(c, script{config, context, config})
 	switch {
 	case out.settled > 0:
-		s.accept(c, config)
+		s.accept(c, config, out.created)
 	case out.refusal != nil && len(out.symptoms) == 0:
 		h.refused++
 		s.learnFromServer(c, out.refusal)
@@ -110,6 +119,7 @@ func (s *subject) playChange(c change, configs script) outcome {
 	s.changes++
 	out := s.play(configs)
 	if s.ctx.Err() != nil {
+		s.untried[c.attribute] = s.whyCutOff()
 		return outcome{}
 	}
 	if out.slow {
@@ -147,7 +157,7 @@ func (s *subject) contextOf(a *attribute) cty.Value {
 }
 
 // accept notes a value that settled, and queues its respellings.
-func (s *subject) accept(c change, config cty.Value) {
+func (s *subject) accept(c change, config cty.Value, created engine.State) {
 	a, h := c.attribute, s.history(c.attribute)
 	if c.how == removes || c.how == respells || c.rank == contrived || tree.Zero(c.value) || s.refersToNothing(config) {
 		return
@@ -159,8 +169,12 @@ func (s *subject) accept(c change, config cty.Value) {
 		}
 	}
 	several := c.value.Type().IsCollectionType() && c.value.LengthInt() > 1
-	// If a create makes an orphan of a respelled name, only the seed's state can lead to it.
-	if h.accepted++; s.roleOf(a) == ownName && a.isSetIn(s.base) {
+	if h.accepted++; s.roleOf(a) == ownName {
+		if h.isLead || !strings.Contains(textOf(c.value), s.word) {
+			return
+		}
+		h.isLead, s.leads = true, append(s.leads, created)
+		s.queueRespellings(a, c.value, likeliest)
 		return
 	}
 	if h.accepted <= mostRespelled || c.rank == hinted || several {

@@ -35,6 +35,9 @@ func (s *subject) guesses(a *attribute) []string {
 	listed := s.shuffled(withoutWildcards(guess.Listed(a.Description)))
 	switch s.roleOf(a) {
 	case ownName:
+		if hostLike.MatchString(configured) {
+			return []string{s.word + "." + configured}
+		}
 		return longer(configured, s.word, "-", "_", "")
 	case location:
 		if configured == "" {
@@ -103,7 +106,7 @@ var words = regexp.MustCompile(`[a-z0-9]+`)
 // made returns the names or ids of the resources that exist and whose kind a text mentions.
 func (s *subject) made(a *attribute, text string) (texts []string) {
 	mentioned := words.FindAllString(strings.ToLower(text), -1)
-	fields := []string{"name", "arn", "id"}
+	fields := handles
 	for _, field := range fields {
 		if endsIn(field).MatchString(a.Name) {
 			fields = []string{field}

@@ -57,6 +57,13 @@ const (
 
 var errSlow = errors.New("it took too long; a longer timeout may help")
 
+func (r *run) whyCutOff() string {
+	if r.ctx.Err() != nil {
+		return "the run was interrupted"
+	}
+	return "the time ran out"
+}
+
 func (r *run) patience(of *resource) time.Duration {
 	return cmp.Or(r.Timeout, max(leastPatience, patienceFactor*of.took))
 }

@@ -36,6 +36,22 @@ func traps() map[string]*schema.Resource {
 				return errors.Join(err, s.delete(v.text("name")))
 			},
 		}.resource(),
+		// Its destroy deletes whatever one of its filters is the beginning of, or all if it has none.
+		"cloud_sweeper": record{
+			fields: fields{
+				"paths":  {Type: schema.TypeList, Optional: true, Elem: &schema.Schema{Type: schema.TypeString}},
+				"filter": {Type: schema.TypeList, Optional: true, Elem: &schema.Resource{Schema: fields{"name": text(""), "deep": flag()}}},
+				"user":   text("Without it, everybody's."),
+			},
+			delete: func(s Store, v values) (err error) {
+				for _, name := range s.Names() {
+					if v.sweeps(name) {
+						err = errors.Join(err, s.delete(name))
+					}
+				}
+				return errors.Join(err, s.delete(v.text("name")))
+			},
+		}.resource(),
 		// Its destroy does nothing while it is kept, and fails while it is locked or sealed. A
 		// seal stays.
 		"cloud_vault": record{
@@ -121,6 +137,15 @@ type values map[string]any
 func (v values) text(name string) string {
 	text, _ := v[name].(string) // "" if it has none
 	return text
+}
+
+// sweeps reports whether a cloud_sweeper deletes a name.
+func (v values) sweeps(name string) bool {
+	filters := v["filter"].([]any)
+	return len(filters) == 0 || v.text("user") == "" || slices.ContainsFunc(filters, func(filter any) bool {
+		block, _ := filter.(map[string]any) // nil if it is empty
+		return strings.HasPrefix(name, values(block).text("name"))
+	})
 }
 
 // A record is a resource that stores its attributes under its name.

@@ -2,10 +2,10 @@
 package secret
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -20,20 +20,49 @@ const (
 	shortestLine   = 8
 )
 
-// Cut puts [Mask] in the place of each secret in a message, however that quotes it.
+// Cut puts [Mask] in the place of each secret in a message, however that quotes it and in
+// any letter case.
 func Cut(message string, secrets []string) string {
-	var all []string
+	folded, covered := fold(message), make([]bool, len(message))
 	for _, secret := range secrets {
-		if len(secret) >= shortestSecret {
-			all = append(all, spellings(secret)...)
+		if len(secret) < shortestSecret {
+			continue
+		}
+		for _, spelling := range spellings(secret) {
+			cover(covered, folded, fold(spelling))
 		}
 	}
-	slices.SortFunc(all, func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
-	for _, spelling := range all {
-		pairs = append(pairs, spelling, Mask)
+	var out strings.Builder
+	for i := range len(message) {
+		switch {
+		case !covered[i]:
+			out.WriteByte(message[i])
+		case i == 0 || !covered[i-1]:
+			out.WriteString(Mask)
+		}
 	}
-	return strings.NewReplacer(pairs...).Replace(message)
+	return out.String()
+}
+
+// fold puts ASCII letters in lower case, and so keeps each byte in its place.
+func fold(text string) []byte {
+	folded := []byte(text)
+	for i, b := range folded {
+		if 'A' <= b && b <= 'Z' {
+			folded[i] += 'a' - 'A'
+		}
+	}
+	return folded
+}
+
+// cover marks the bytes of text that belong to an occurrence of part.
+func cover(covered []bool, text, part []byte) {
+	for i := bytes.Index(text, part); i >= 0; i = bytes.Index(text, part) {
+		for j := range part {
+			covered[i+j] = true
+		}
+		covered, text = covered[i+len(part):], text[i+len(part):]
+	}
 }
 
 // spellings returns the ways in which an API or its client may quote a secret.
@@ -42,6 +71,8 @@ func spellings(secret string) []string {
 	inJSON, _ := json.Marshal(secret) // a string always encodes
 	all := []string{
 		secret,
+		strings.ToLower(secret),
+		strings.ToUpper(secret),
 		unquote(strconv.Quote(secret)),
 		unquote(string(inJSON)),
 		url.QueryEscape(secret),

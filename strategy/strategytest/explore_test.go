@@ -146,12 +146,13 @@ func TestExploreSuggestsOnlyWhatHidesNothing(t *testing.T) {
 		e.Hints = file(t, "hints", `resource "cloud_habit" { values = { secret = ["hunter2-hunter2"] } }`)
 	})
 	assert.Subset(t, run.fixes(), map[string]string{"code PerpetualDiff": ""}, `the server keeps "Abc" and "abc" apart`)
-	assert.Contains(t, run.errors, "No suppressor is safe here")
+	assert.Contains(t, run.errors, `No suppressor is safe here: it would hide the change from "abc" to "Abc"`)
 	for _, want := range []string{
 		`DiffSuppressFunc: diffsuppress.Aliases(map[string]string{"int": "integer"}).Suppress,`,
 		`DiffSuppressFunc: diffsuppress.ServerKeys("managed"),`,
 		`DiffSuppressFunc: diffsuppress.UnsetIs("hot"),`,
 		`strategy.Same("rule.*.action", diffsuppress.CaseInsensitive()),`,
+		"Serve the provider through strategy.Server",
 		"parent_id = cloud_habit.parent.id",
 	} {
 		assert.Contains(t, run.errors, want)
@@ -173,15 +174,65 @@ func TestWhatIsInDoubtFailsNothing(t *testing.T) {
 	assert.Equal(t, map[string]string{"ipv6 PerpetualDiff": ""}, run.fixes(), "one alone is the provider's fault")
 }
 
+// holding fills the store with what others have made.
+func holding(t *testing.T, names ...string) func(*strategytest.Exploration, planted.Store) {
+	return func(_ *strategytest.Exploration, store planted.Store) {
+		for _, name := range names {
+			require.NoError(t, os.WriteFile(filepath.Join(string(store), name), nil, 0o600))
+		}
+	}
+}
+
+func TestExploreWidensNothingInABlockOrAReference(t *testing.T) {
+	t.Parallel()
+	const sweeper = `
+		resource "cloud_relic" "user" { name = "bob" }
+		resource "cloud_sweeper" "a" {
+			name  = "a"
+			user  = cloud_relic.user.name
+			paths = ["/data/tmp"]
+			filter { name = "mine" }
+		}`
+	run := explore(t, queueSDK(false), sweeper, holding(t, "more", "other"))
+	assert.Empty(t, run.errors)
+	assert.Equal(t, []string{"more", "other"}, run.store.Names())
+
+	for _, values := range []string{
+		`paths = [["/data"]]`, `paths = [[]]`, `user = [""]`, `"filter.*.name" = ["m"]`,
+		`filter = [[]]`, `filter = [[{}]]`, `filter = [[{ name = "" }]]`, `filter = [[{ name = "mine" }, { name = "m" }]]`,
+	} {
+		hints := file(t, "hints", `resource "cloud_sweeper" { values = { `+values+` } }`)
+		run := explore(t, queueSDK(false), sweeper, func(e *strategytest.Exploration, _ planted.Store) { e.Hints = hints })
+		assert.Contains(t, run.errors, "would empty or widen", values)
+	}
+	hints := file(t, "hints", `resource "cloud_sweeper" { values = { paths = [["/data/tmp/a"]], filter = [[{ name = "mine-too", deep = true }]] } }`)
+	assert.Empty(t, explore(t, queueSDK(false), sweeper, func(e *strategytest.Exploration, _ planted.Store) { e.Hints = hints }).errors)
+}
+
+func TestEachDiffOfTheGivenConfigIsAFinding(t *testing.T) {
+	t.Parallel()
+	run := explore(t, queueSDK(false), `
+		variable "code" {
+			default   = "HUNTER2"
+			sensitive = true
+		}
+		resource "cloud_habit" "a" {
+			name = "a"
+			code = var.code
+			kind = "int"
+			tags = { team = "x" }
+		}`, nil)
+	for _, attribute := range []string{"code", "kind", "tags", "class"} {
+		assert.Contains(t, run.fixes(), attribute+" PerpetualDiff")
+	}
+	assert.NotContains(t, strings.ToLower(run.errors+run.logged), "hunter2", "the server puts it in lower case")
+}
+
 func TestExploreTouchesNothingThatIsNotItsOwn(t *testing.T) {
 	t.Parallel()
 	const tree = "resource \"cloud_tree\" \"a\" {\nname = \"a\"\nprefix = \"ours-\"\n}"
-	others := []string{"OURS-1", "other", "ours"}
-	run := explore(t, queueSDK(false), tree, func(_ *strategytest.Exploration, store planted.Store) {
-		for _, name := range others {
-			require.NoError(t, os.WriteFile(filepath.Join(string(store), name), nil, 0o600))
-		}
-	})
+	others := []string{"A", "OURS-1", "other", "ours"} // a create overwrites what has its name
+	run := explore(t, queueSDK(false), tree, holding(t, others...))
 	assert.Empty(t, run.errors)
 	assert.Equal(t, others, run.store.Names())
 	assert.Contains(t, run.logged, "never tried namespace: it looks like a token or a namespace")
