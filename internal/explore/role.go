@@ -135,6 +135,9 @@ func (s *subject) widens(a *attribute, configured, v cty.Value) bool {
 	case s.roleOf(a) == plain:
 		return false
 	}
+	if s.roleOf(a) == reference && !referenceName.MatchString(a.Name) {
+		configured = cty.NullVal(a.Type) // a part of an id may be a word, as "int" is beside "integer"
+	}
 	return tree.Empty(v) || slices.ContainsFunc(textsOf(v), func(text string) bool {
 		isCutFrom := func(old string) bool { return old != text && strings.HasPrefix(old, text) }
 		return strings.Trim(text, " /*") == "" || slices.ContainsFunc(textsOf(configured), isCutFrom)
