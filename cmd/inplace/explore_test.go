@@ -168,7 +168,7 @@ func TestExploreErrorsSayWhatToDo(t *testing.T) {
 		"cloud_queue.b is not declared":         {`resource "cloud_queue" "a" { name = cloud_queue.b.name }`, nil},
 		"need each other":                       {`resource "cloud_queue" "a" { name = cloud_queue.a.name }`, nil},
 		"is declared twice":                     {aQueue + "\n" + aQueue, nil},
-		"cloud_queue.a: nmae: the schema has":   {`resource "cloud_queue" "a" { nmae = "a" }`, nil},
+		"cloud_queue.a: title: the schema has":  {`resource "cloud_queue" "a" { title = "a" }`, nil},
 		"is not valid: invalid config: name is": {`resource "cloud_queue" "a" {}`, []string{"-dry-run"}},
 		"there is no user (sensitive value)":    {sensitive + "resource \"cloud_queue\" \"a\" {\nname = \"a\"\nowner = var.owner\n}", nil},
 	} {

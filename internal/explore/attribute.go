@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/go-cty/cty/convert"
 
 	"github.com/inplace/inplace/internal/engine"
 	"github.com/inplace/inplace/internal/probe"
@@ -206,10 +207,19 @@ func (a *attribute) collect(elements []cty.Value, keys []string) cty.Value {
 	return typed
 }
 
-// textOf returns a string, number or bool as text, and "" for anything else.
-func textOf(v cty.Value) string {
-	if !v.Type().IsPrimitiveType() {
-		return ""
+// holding returns a value of a that has the texts: the first of them, unless a is a
+// collection. It reports false if they are not of its type.
+func (a *attribute) holding(texts ...string) (cty.Value, bool) {
+	var elements []cty.Value
+	for _, text := range texts {
+		element, err := convert.Convert(cty.StringVal(text), a.elementType())
+		if err != nil {
+			return cty.NilVal, false
+		}
+		elements = append(elements, element)
 	}
-	return tree.Text(v)
+	if !a.Type.IsCollectionType() {
+		return elements[0], true
+	}
+	return a.collect(elements, nil), true
 }

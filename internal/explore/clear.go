@@ -2,7 +2,6 @@ package explore
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -10,92 +9,69 @@ import (
 	"github.com/inplace/inplace/internal/engine"
 )
 
-// traces are all that may lead to what a script has made. A provider's state can lose track
-// of a resource, as after a rename that failed, so no earlier state is forgotten.
-type traces struct {
-	states []engine.State // the last of each id, the newest first
-	// config is that of the last apply.
-	config cty.Value
-	// untracked says that a create may have worked, but left no state.
-	untracked bool
+// A janitor destroys what the changes to a subject have made.
+type janitor struct {
+	*subject
+	// readTellsGone says that a refresh of the seed finds nothing once that is destroyed.
+	readTellsGone bool
+	// leads are the seed, and the state of each name that is respelled. If a create makes an
+	// orphan of a respelled name, only these can lead to it.
+	leads []engine.State
+	// suspects has the names of the configs whose create may have left something.
+	suspects []cty.Value
 }
 
-func idOf(state engine.State) string {
-	if !state.Exists() {
-		return ""
-	}
-	return textOf(state.Get("id"))
-}
-
-// note takes the result of an apply that was made with ctx.
-func (t *traces) note(ctx context.Context, plan engine.Plan, state engine.State, err error) {
-	t.config = plan.Config
-	if state.Exists() {
-		t.states = slices.DeleteFunc(t.states, func(old engine.State) bool { return sameResource(old, state) })
-		t.states = slices.Insert(t.states, 0, state)
-		return
-	}
-	var crash *engine.Crash
-	var inconsistency *engine.Inconsistency
-	t.untracked = errors.As(err, &crash) || errors.As(err, &inconsistency) || (err != nil && ctx.Err() != nil)
-}
-
-// sameResource also compares names: some providers read by those, whatever the id says.
-func sameResource(a, b engine.State) bool {
-	return idOf(a) == idOf(b) && a.Get("name").RawEquals(b.Get("name"))
-}
-
-// clear destroys what the traces lead to. It then looks for the resource under the subject's
+// clear destroys what the traces lead to. It then looks for the resource under the
 // leads, which a server may have made of a respelled name, or which a setting may have kept.
-func (s *subject) clear(t traces, clean bool) {
+func (j *janitor) clear(t traces, clean bool) {
 	found := false
 	for i, state := range t.states {
-		if i == 0 || s.readTellsGone {
-			found = s.remove(state, i == 0) || found
+		if i == 0 || j.readTellsGone {
+			found = j.remove(state, i == 0) || found
 		} else {
-			_ = s.destroy(state) // nothing can say whether there was anything to destroy
+			_ = j.destroy(state) // nothing can say whether there was anything to destroy
 		}
 	}
-	for _, lead := range s.leads {
+	for _, lead := range j.leads {
 		switch {
-		case s.readTellsGone:
-			found = s.remove(lead, false) || found
+		case j.readTellsGone:
+			found = j.remove(lead, false) || found
 		case !clean:
-			_ = s.destroy(lead)
+			_ = j.destroy(lead)
 		}
 	}
 	created := len(t.states) > 0 && !t.states[0].Tainted
 	if !found && (t.untracked || created) {
-		s.suspect(t.config)
+		j.suspect(t.config)
 	}
 }
 
 // remove destroys the resource that a state leads to, and reports whether there was one. If
 // the state is the newest, it does not take a refresh's word that there is none.
-func (s *subject) remove(state engine.State, newest bool) (found bool) {
-	now, err := s.refresh(state)
+func (j *janitor) remove(state engine.State, newest bool) (found bool) {
+	now, err := j.refresh(state)
 	if err != nil || !now.Exists() {
 		if newest {
-			return s.destroy(state) == nil && err != nil
+			return j.destroy(state) == nil && err != nil
 		}
 		return false
 	}
-	if err = s.destroy(now); err != nil {
-		now = s.disarm(now)
-		err = s.destroy(now)
+	if err = j.destroy(now); err != nil {
+		now = j.disarm(now)
+		err = j.destroy(now)
 	}
 	if err != nil {
-		s.stuck = append(s.stuck, stuck{s.resource, now, err})
+		j.stuck = append(j.stuck, stuck{j.resource, now, err})
 	}
 	return true
 }
 
 // disarm takes back a setting that keeps a resource from being destroyed.
-func (s *subject) disarm(state engine.State) engine.State {
-	_ = s.call(func(ctx context.Context) error {
-		plan, err := s.driver.Plan(ctx, state, s.base)
+func (j *janitor) disarm(state engine.State) engine.State {
+	_ = j.call(func(ctx context.Context) error {
+		plan, err := j.driver.Plan(ctx, state, j.base)
 		if err == nil && plan.Action == engine.Update {
-			result, _ := s.driver.Apply(ctx, plan) // the destroy will tell
+			result, _ := j.driver.Apply(ctx, plan) // the destroy will tell
 			state = result.State
 		}
 		return err
@@ -103,18 +79,16 @@ func (s *subject) disarm(state engine.State) engine.State {
 	return state
 }
 
-const untracked = "a create may have made it, but left no state that leads to it"
-
 // suspect lists a config, unless one with the same names is listed.
-func (s *subject) suspect(config cty.Value) {
+func (j *janitor) suspect(config cty.Value) {
 	var names []cty.Value
-	for _, a := range s.root.fields {
-		if s.roleOf(a) != plain {
+	for _, a := range j.root.fields {
+		if j.roleOf(a) != plain {
 			names = append(names, a.in(config))
 		}
 	}
-	if key := cty.TupleVal(names); !slices.ContainsFunc(s.suspects, key.RawEquals) {
-		s.suspects = append(s.suspects, key)
-		s.report.Leftovers = append(s.report.Leftovers, Leftover{Resource: s.Address(), Config: s.show(config), Reason: untracked})
+	if key := cty.TupleVal(names); !slices.ContainsFunc(j.suspects, key.RawEquals) {
+		j.suspects = append(j.suspects, key)
+		j.report.Leftovers = append(j.report.Leftovers, Leftover{Resource: j.Address(), Config: j.show(config), Reason: untracked})
 	}
 }

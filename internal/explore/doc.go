@@ -7,4 +7,8 @@
 //
 // It knows nothing of any provider. What it assumes about an attribute comes from the
 // schema, from the config and from the attribute's name.
+//
+// Each layer embeds the one before it. A run holds the config's resources, and a subject is
+// one of them. A janitor destroys what a stage has played, an investigator confirms what went
+// wrong, and an explorer feeds them from a backlog of what a guesser has thought of.
 package explore

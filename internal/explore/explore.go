@@ -12,38 +12,9 @@ import (
 
 	"github.com/hashicorp/go-cty/cty"
 
-	"github.com/inplace/inplace/internal/engine"
 	"github.com/inplace/inplace/internal/probe"
 	"github.com/inplace/inplace/internal/secret"
-	"github.com/inplace/inplace/internal/tfdir"
 )
-
-const (
-	// DefaultBudget is how long a run takes at most, its last destroys apart.
-	DefaultBudget = 10 * time.Minute
-	DefaultSeed   = 1
-)
-
-// Options say what to explore. Provider and Dir are required.
-type Options struct {
-	// Provider is not configured yet, and Block is what to configure it with.
-	Provider *engine.Provider
-	Block    cty.Value
-	Dir      *tfdir.Dir
-	Hints    Hints
-	// Types is a glob for the resource types to change. The others are only created.
-	Types  string
-	Seed   uint64
-	Budget time.Duration
-	// Timeout bounds each call for a changed config. Zero goes by how long the resource took.
-	Timeout time.Duration
-	// Reset, if not nil, empties a server that a change has spoiled.
-	Reset func(context.Context) error
-	// Abort, if not nil, ends the calls to the provider, and so the destroys too.
-	Abort context.Context
-	// Progress, if not nil, is told of each resource.
-	Progress func(text string)
-}
 
 // prepare checks all that can be checked with no server.
 func prepare(ctx context.Context, o Options) (r *run, chosen []int, err error) {
@@ -100,8 +71,8 @@ func (r *run) addProviderSecrets() {
 func (r *run) choose() (chosen []int, err error) {
 	var shapes []cty.Value
 	for i, own := range slices.Backward(r.resources) {
-		s, err := r.subjectAt(i)
-		if err != nil {
+		s := r.subjectAt(i)
+		if err := s.bindHints(); err != nil {
 			return nil, err
 		}
 		shape := s.base
@@ -174,18 +145,18 @@ func (r *run) explore(i int, share time.Duration) error {
 	if err := r.build(i + 1); err != nil {
 		return err
 	}
-	s, err := r.subjectAt(i)
+	e, err := r.explorerAt(i)
 	if err != nil {
 		return err
 	}
-	defer s.finish()
-	r.Progress("changing " + s.Address())
+	defer e.finish()
+	r.Progress("changing " + e.Address())
 	if !r.tearDown(i) {
-		s.obstacle = "it cannot be destroyed"
+		e.obstacle = "it cannot be destroyed"
 		return nil
 	}
-	after, err := s.refresh(s.seed)
-	s.readTellsGone, s.end = err == nil && !after.Exists(), end
-	s.explore()
+	after, err := e.refresh(e.seed)
+	e.readTellsGone, e.end = err == nil && !after.Exists(), end
+	e.explore()
 	return nil
 }

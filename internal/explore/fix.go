@@ -21,27 +21,27 @@ const (
 )
 
 // fixFor runs when all changes are made, so that it knows each value that took effect.
-func (s *subject) fixFor(f fault) fix {
+func (in *investigator) fixFor(f fault) fix {
 	switch {
 	case f.class == Crash:
 		return fix{advice: "Check the value before it is used there, or refuse it in a validator."}
 	case f.class == BrokenRefresh:
 		return fix{advice: "Make Read and the plan handle what Create has accepted, or refuse the value in a validator."}
-	case f.class == HiddenFailure && s.legacy:
+	case f.class == HiddenFailure && in.legacy:
 		return fix{"SDK v2 saves the planned values after a failed Update. Put this before each return of an error:", "d.Partial(true)"}
 	case f.class == HiddenFailure:
 		return fix{"Update saves the plan although the call failed. Put this before each return of an error:", "resp.State.Raw = req.State.Raw"}
 	case len(f.differences) == 0:
 		return fix{advice: "Create and Read do not agree on what the resource is called. Send the value to both in the same form, or refuse it in a validator."}
 	case f.class == UpdateIgnored:
-		return s.ruleFor(f)
+		return in.ruleFor(f)
 	case f.class == SecondApply && f.step == 0:
 		return fix{advice: "Make Create send the value, as Update does."}
 	case f.class == SecondApply:
 		return fix{advice: "Make Update finish the change before it returns, or plan the replacement at once."}
 	}
 	d := f.differences[0]
-	if respelling := s.suppressorFor(f.class, d); respelling.advice != "" {
+	if respelling := in.suppressorFor(f.class, d); respelling.advice != "" {
 		return respelling
 	}
 	switch {
@@ -54,7 +54,7 @@ func (s *subject) fixFor(f fault) fix {
 }
 
 // ruleFor gives the rule for an attribute whose update does nothing.
-func (s *subject) ruleFor(f fault) fix {
+func (in *investigator) ruleFor(f fault) fix {
 	const advice = "Make Update send the change. If the server cannot make it, the change must replace the resource. " + inTable
 	if tree.Zero(f.differences[0].wanted) && f.differences[0].configured.IsNull() {
 		return fix{advice, fmt.Sprintf(`strategy.On(%q).When(strategy.Unsets).Replace("it cannot be cleared in place"),`, f.attribute.path)}
@@ -63,38 +63,38 @@ func (s *subject) ruleFor(f fault) fix {
 }
 
 // suppressorFor returns the zero fix if the two values are no spellings of one.
-func (s *subject) suppressorFor(class Class, d difference) fix {
-	a, seen := d.attribute, s.readBacks[d.attribute]
+func (in *investigator) suppressorFor(class Class, d difference) fix {
+	a, seen := d.attribute, in.readBacks[d.attribute]
 	if a.isBlock() && a.Type.IsListType() && len(a.objects(d.configured)) > 1 && a.isReordered(a.objects(d.configured), a.objects(d.actual)) {
-		return fix{s.forSpelling(), fmt.Sprintf("strategy.Unordered(%q),", a.path)}
+		return fix{in.forSpelling(), fmt.Sprintf("strategy.Unordered(%q),", a.path)}
 	}
 	all := matches(d)
 	for _, m := range all {
 		if !m.hides(seen) {
-			return s.lineFor(a, m)
+			return in.lineFor(a, m)
 		}
 	}
 	switch {
 	case len(all) > 0:
 		from, to, _ := all[0].hidden(seen)
 		return fix{advice: fmt.Sprintf("No suppressor is safe here: it would hide the change from %s to %s, which takes effect. "+
-			"Have a validator refuse the spellings that the server changes.", shortened(s.showValue(a, from)), shortened(s.showValue(a, to)))}
-	case class == ImportReplaces || a.isSecret() || !s.isPrintable(d):
+			"Have a validator refuse the spellings that the server changes.", shortened(in.showValue(a, from)), shortened(in.showValue(a, to)))}
+	case class == ImportReplaces || a.isSecret() || !in.isPrintable(d):
 		return fix{}
-	case d.configured.IsNull() && a.Type.IsPrimitiveType() && s.legacy && tree.Zero(d.wanted):
+	case d.configured.IsNull() && a.Type.IsPrimitiveType() && in.legacy && tree.Zero(d.wanted):
 		return fix{"The server fills this in. " + inSchema, fmt.Sprintf("DiffSuppressFunc: diffsuppress.UnsetIs(%q),", textOf(d.actual))}
-	case a.Type.IsMapType() && s.legacy:
+	case a.Type.IsMapType() && in.legacy:
 		return serverKeys(d)
 	}
-	return s.aliasFor(d)
+	return in.aliasFor(d)
 }
 
-func (s *subject) lineFor(a *attribute, m match) fix {
+func (in *investigator) lineFor(a *attribute, m match) fix {
 	inSet := a.parent.isOrIsIn(func(outer *attribute) bool { return outer.Type.IsSetType() })
 	switch {
-	case s.legacy && !inSet && (m.unordered || a.Type.IsSetType()):
+	case in.legacy && !inSet && (m.unordered || a.Type.IsSetType()):
 		return fix{inSchema, "DiffSuppressFunc: diffsuppress.Unordered(" + m.code + "),"}
-	case s.legacy && !inSet:
+	case in.legacy && !inSet:
 		return fix{inSchema, "DiffSuppressFunc: " + m.code + ".Suppress,"}
 	}
 	var rules []string
@@ -104,12 +104,12 @@ func (s *subject) lineFor(a *attribute, m match) fix {
 	if !m.isExact() {
 		rules = append(rules, fmt.Sprintf("strategy.Same(%q, %s),", a.path, m.code))
 	}
-	return fix{s.forSpelling(), strings.Join(rules, " ")}
+	return fix{in.forSpelling(), strings.Join(rules, " ")}
 }
 
 // forSpelling says where a rule of spelling goes.
-func (s *subject) forSpelling() string {
-	if s.legacy {
+func (in *investigator) forSpelling() string {
+	if in.legacy {
 		return "Serve the provider through strategy.Server, which this needs. " + inTable
 	}
 	return inTable
@@ -120,25 +120,25 @@ var aliasLike = regexp.MustCompile(`^(-?\d{1,3}|[A-Za-z][\w -]{0,23})$`)
 
 // aliasFor names the server's word for a configured one. That is offered only if the
 // server's word works as a value too, or the configured one may just have been ignored.
-func (s *subject) aliasFor(d difference) fix {
+func (in *investigator) aliasFor(d difference) fix {
 	a := d.attribute
 	from, to := textOf(d.configured), textOf(d.actual)
-	if a.Type != cty.String || !aliasLike.MatchString(from) || !aliasLike.MatchString(to) || strings.Contains(strings.ToLower(from), s.word) {
+	if a.Type != cty.String || !aliasLike.MatchString(from) || !aliasLike.MatchString(to) || strings.Contains(strings.ToLower(from), in.word) {
 		return fix{}
 	}
 	var others []readBack
-	for _, r := range s.readBacks[a] {
+	for _, r := range in.readBacks[a] {
 		if r.config.RawEquals(r.state) {
 			others = append(others, r)
 		}
 	}
 	m := match{helper: helper{fmt.Sprintf("diffsuppress.Aliases(map[string]string{%q: %q})", from, to), diffsuppress.Aliases(map[string]string{from: to})}}
-	isDefault := !a.isSetIn(s.base) && d.actual.RawEquals(a.in(s.seed.Value))
+	isDefault := !a.isSetIn(in.base) && d.actual.RawEquals(a.in(in.seed.Value))
 	works := slices.ContainsFunc(others, func(r readBack) bool { return r.state.RawEquals(d.actual) != isDefault })
-	if !works || m.hides(s.readBacks[a]) {
+	if !works || m.hides(in.readBacks[a]) {
 		return fix{}
 	}
-	line := s.lineFor(a, m)
+	line := in.lineFor(a, m)
 	line.advice = "If the two mean the same to the server, list its other names too. " + line.advice
 	return line
 }

@@ -47,27 +47,27 @@ func List(ctx context.Context, o Options) (p Preview, err error) {
 		own.state = engine.State{Value: own.config}
 	}
 	for _, i := range slices.Backward(chosen) {
-		s, _ := r.subjectAt(i) // choose has made it once
-		if _, err := s.validate(s.base); err != nil {
-			return p, errors.New(s.Address() + " is not valid: " + s.safe(err.Error(), s.base))
+		e, _ := r.explorerAt(i) // choose has made it once
+		if _, err := e.validate(e.base); err != nil {
+			return p, errors.New(e.Address() + " is not valid: " + e.safe(err.Error(), e.base))
 		}
-		p.Changes = append(p.Changes, s.list()...)
+		p.Changes = append(p.Changes, e.list()...)
 	}
 	return p, ctx.Err()
 }
 
 // list takes every value for accepted.
-func (s *subject) list() (all []Change) {
-	s.played = append(s.played, s.base)
-	for s.planChanges(); len(s.queue) > 0 && s.ctx.Err() == nil; {
-		c := s.next()
-		config, err := s.configWith(s.contextOf(c.attribute), c.attribute, c.value)
-		if err != nil || slices.ContainsFunc(s.played, config.RawEquals) {
+func (e *explorer) list() (all []Change) {
+	e.played = append(e.played, e.base)
+	for e.backlog.planChanges(); len(e.backlog.queue) > 0 && e.ctx.Err() == nil; {
+		c := e.backlog.next()
+		config, err := e.backlog.configWith(e.contextOf(c.attribute), c.attribute, c.value)
+		if err != nil || slices.ContainsFunc(e.played, config.RawEquals) {
 			continue
 		}
-		s.played = append(s.played, config)
-		s.accept(c, config, engine.State{})
-		all = append(all, Change{s.Type, s.Name, c.attribute.path, c.how, s.showValue(c.attribute, c.attribute.in(config)), c.rank == contrived})
+		e.played = append(e.played, config)
+		e.accept(c, config, engine.State{})
+		all = append(all, Change{e.Type, e.Name, c.attribute.path, c.how, e.showValue(c.attribute, c.attribute.in(config)), c.rank == contrived})
 	}
 	slices.SortStableFunc(all, func(a, b Change) int { return cmp.Compare(a.Attribute, b.Attribute) })
 	return all

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
 
@@ -19,15 +18,15 @@ var errNoValue = errors.New("no value was found for an attribute that it needs")
 
 // configWith returns context with v for a, and with whatever else validation then asks
 // for. It calls no server.
-func (s *subject) configWith(context cty.Value, a *attribute, v cty.Value) (cty.Value, error) {
-	m := mender{subject: s, target: a, context: context, config: a.with(context, v), toggled: map[*attribute]bool{}}
+func (g *guesser) configWith(context cty.Value, a *attribute, v cty.Value) (cty.Value, error) {
+	m := mender{guesser: g, target: a, context: context, config: a.with(context, v), toggled: map[*attribute]bool{}}
 	var err error
 	for range mostMends {
 		if !m.fillRequired() {
 			return m.config, errNoValue
 		}
 		var diags engine.Diagnostics
-		if diags, err = s.validate(m.config); err == nil || !m.mend(firstError(diags)) {
+		if diags, err = g.validate(m.config); err == nil || !m.mend(firstError(diags)) {
 			break
 		}
 	}
@@ -36,7 +35,7 @@ func (s *subject) configWith(context cty.Value, a *attribute, v cty.Value) (cty.
 
 // A mender changes a config around one attribute.
 type mender struct {
-	*subject
+	*guesser
 	target          *attribute
 	context, config cty.Value
 	toggled         map[*attribute]bool
@@ -143,11 +142,4 @@ func (m *mender) toggle(a *attribute, conflict bool) bool {
 		return true
 	}
 	return false
-}
-
-// isLeftAlone reports whether the hints say so.
-func (s *subject) isLeftAlone(a *attribute) bool {
-	return a.isOrIsIn(func(outer *attribute) bool {
-		return slices.ContainsFunc(s.hints.leave, func(path string) bool { return strings.EqualFold(path, outer.path) })
-	})
 }

@@ -46,7 +46,7 @@ func (o outcome) isClean() bool {
 
 // A player plays one script.
 type player struct {
-	*subject
+	*stage
 	outcome
 	script script
 	step   int
@@ -55,8 +55,8 @@ type player struct {
 }
 
 // play applies a script until something goes wrong, and then destroys what it has made.
-func (s *subject) play(configs script) outcome {
-	p := &player{subject: s, script: configs}
+func (s *stage) play(configs script) outcome {
+	p := &player{stage: s, script: configs}
 	defer func() { s.clear(p.traces, p.isClean()) }()
 	for ; p.step < len(configs) && s.ctx.Err() == nil && p.playStep(); p.step++ {
 		p.settled++
@@ -103,7 +103,6 @@ func (p *player) plan(state engine.State, config cty.Value) (plan engine.Plan, e
 }
 
 func (p *player) apply(plan engine.Plan) error {
-	p.applies++
 	p.legacy = plan.Legacy
 	return p.call(func(ctx context.Context) error {
 		result, err := p.driver.Apply(ctx, plan)
@@ -160,19 +159,6 @@ func (p *player) replan() (plan engine.Plan, differences []difference, err error
 		return plan, nil, err
 	}
 	return plan, p.differencesOf(plan), nil
-}
-
-// differencesOf leaves out what the resource plans even as the config has it.
-func (s *subject) differencesOf(plan engine.Plan) []difference {
-	if plan.Action == engine.NoOp {
-		return nil
-	}
-	all := s.root.differencesAt(slices.Concat(plan.Replace, plan.Changed), sides{plan.Config, plan.Planned, plan.Prior.Value})
-	if len(all) == 0 { // only what is computed changes
-		blamed := s.root.find(slices.Concat(plan.Replace, plan.Changed, []string{""})[0])
-		all = []difference{{blamed, blamed.in(plan.Config), blamed.in(plan.Planned), blamed.in(plan.Prior.Value)}}
-	}
-	return slices.DeleteFunc(all, func(d difference) bool { return s.unsettled[d.attribute] })
 }
 
 // checkNextPlan reports whether the plan after an apply is empty. If not, it applies once
@@ -266,4 +252,23 @@ func (p *player) checkImport() {
 	for _, d := range p.root.differencesAt(plan.Replace, sides{plan.Config, plan.Planned, imported.Value}) {
 		p.note(symptom{class: ImportReplaces, differences: []difference{d}})
 	}
+}
+
+// checkServer reports whether the config still applies as it is. If not, it repairs the server.
+func (s *stage) checkServer() bool {
+	for i, repair := range []func() error{s.rebuild, s.reset, nil} {
+		out := s.play(script{s.base})
+		if out.settled > 0 || s.ctx.Err() != nil {
+			return i == 0
+		}
+		if repair == nil {
+			break
+		}
+		if err := repair(); err != nil {
+			s.obstacle = "a change spoiled the server, and " + s.safe(err.Error())
+			return false
+		}
+	}
+	s.obstacle = "a change spoiled the server, and the reset did not help"
+	return false
 }

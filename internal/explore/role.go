@@ -31,8 +31,6 @@ const (
 	guarded
 )
 
-func endsIn(words string) *regexp.Regexp { return regexp.MustCompile(`(^|_)(` + words + `)(s|es)?$`) }
-
 var (
 	guardedName = endsIn(`(namespace|region|project|account|tenant|organi[sz]ation|org|subscription|workspace|realm|datacenter|provider)(_id|_name)?` +
 		`|(token|credential|api_key|access_key|secret_key)(_file|_path)?`)
@@ -154,18 +152,4 @@ func (s *subject) widensInside(a *attribute, configured, v cty.Value) bool {
 		}
 	}
 	return false
-}
-
-// textsOf returns a single value as text, or each element of a collection.
-func textsOf(v cty.Value) (texts []string) {
-	if !tree.Present(v) {
-		return nil
-	}
-	if !v.CanIterateElements() {
-		return []string{textOf(v)}
-	}
-	for _, element := range v.AsValueSlice() {
-		texts = append(texts, textOf(element))
-	}
-	return texts
 }

@@ -1,21 +1,20 @@
 package explore
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"hash/fnv"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/go-cty/cty"
 
 	"github.com/inplace/inplace/internal/engine"
-	"github.com/inplace/inplace/internal/tree"
 )
 
-// A subject is the resource that is being explored, and all that has been learnt of it.
+// A subject is the resource that is being explored.
 type subject struct {
 	*run
 	*resource
@@ -29,54 +28,21 @@ type subject struct {
 	seed   engine.State
 	hints  boundHints
 	random *rand.Rand
-
-	// leads are the seed, and the state of each name that is respelled. If a create makes an
-	// orphan of a respelled name, only these can lead to it.
-	leads []engine.State
-	// suspects has the names of the configs whose create may have left something.
-	suspects []cty.Value
-
 	// end is when its share of the budget is used up.
 	end time.Time
-	// readTellsGone says that a refresh of the seed finds nothing once that is destroyed.
-	readTellsGone bool
-	// legacy says that the resource is written with SDK v2.
-	legacy bool
-
-	queue     []change
-	played    []cty.Value
-	learnt    map[*attribute]lessons
-	invalid   map[*attribute][]string
-	histories map[*attribute]*history
-	// contexts has a config that settled for each block that the base leaves out.
-	contexts  map[*attribute]cty.Value
-	readBacks map[*attribute][]readBack
-	// unsettled are the attributes that even the base plans again and again.
-	unsettled map[*attribute]bool
-
-	faults                            []fault
-	tried                             map[*attribute]bool
-	untried                           map[*attribute]string
-	obstacle                          string
-	changes, applies, imports, unmade int
-	importError                       error
 }
 
-// subjectAt returns a subject for the resource at index i, as that stands.
-func (r *run) subjectAt(i int) (*subject, error) {
+// subjectAt returns a subject for the resource at index i, as that stands. It has no hints yet.
+func (r *run) subjectAt(i int) *subject {
 	own := r.resources[i]
 	name := fnv.New64a()
 	_, _ = name.Write([]byte(own.Address())) // a hash takes everything
 	s := &subject{
-		run: r, resource: own, others: r.resources[:i], base: own.config, seed: own.state, leads: []engine.State{own.state},
+		run: r, resource: own, others: r.resources[:i], base: own.config, seed: own.state,
 		random: rand.New(rand.NewPCG(r.Seed, name.Sum64())),
-
-		learnt: map[*attribute]lessons{}, invalid: map[*attribute][]string{}, histories: map[*attribute]*history{},
-		contexts: map[*attribute]cty.Value{}, readBacks: map[*attribute][]readBack{}, unsettled: map[*attribute]bool{},
-		tried: map[*attribute]bool{}, untried: map[*attribute]string{},
 	}
 	s.root, s.attributes = attributesOf(own.driver.Schema())
-	return s, s.bindHints()
+	return s
 }
 
 func (s *subject) hasTime() bool { return s.ctx.Err() == nil && time.Now().Before(s.end) }
@@ -126,17 +92,6 @@ func (s *subject) destroy(state engine.State) error {
 	})
 }
 
-// noteReadBack remembers what the server made of each value of a config.
-func (s *subject) noteReadBack(config cty.Value, state engine.State) {
-	for _, a := range s.attributes {
-		r := readBack{a.in(config), a.in(state.Value)}
-		same := func(old readBack) bool { return old.config.RawEquals(r.config) && old.state.RawEquals(r.state) }
-		if !a.isBlock() && tree.Present(r.config) && !slices.ContainsFunc(s.readBacks[a], same) {
-			s.readBacks[a] = append(s.readBacks[a], r)
-		}
-	}
-}
-
 // rebuild creates again those of the other resources that are gone.
 func (s *subject) rebuild() error {
 	if err := s.build(len(s.others)); err != nil {
@@ -160,35 +115,18 @@ func (s *subject) reset() error {
 // rebase follows the other resources, whose ids may be new.
 func (s *subject) rebase() error {
 	base, err := s.configOf(s.resource)
-	if err == nil && !base.RawEquals(s.base) {
+	if err == nil {
 		s.base = base
-		clear(s.contexts)
-		clear(s.histories)
 	}
 	return err
 }
 
-// finish adds what was learnt to the report.
-func (s *subject) finish() {
-	for _, f := range s.faults {
-		isReal := func(other fault) bool { return !other.contrived && s.likenessOf(other) == s.likenessOf(f) }
-		if !f.contrived || !slices.ContainsFunc(s.faults, isReal) {
-			s.report.Findings = append(s.report.Findings, s.findingOf(f))
-		}
-	}
-	c := Coverage{Resource: s.Address(), Changes: s.changes, Unmade: s.unmade, Obstacle: s.obstacle}
-	if s.imports == 0 && s.importError != nil {
-		c.NoImport = s.safe(s.importError.Error(), s.base)
-	}
-	for _, a := range s.attributes {
-		switch {
-		case slices.ContainsFunc(s.attributes, func(inner *attribute) bool { return s.tried[inner] && a.holds(inner) }):
-			c.Tried++
-		case s.history(a).slow:
-			c.Untried = append(c.Untried, Untried{a.path, errSlow.Error()})
-		case s.changes > 0 || s.obstacle == "":
-			c.Untried = append(c.Untried, Untried{a.path, cmp.Or(s.untried[a], "no value was found that is safe to try; give hints")})
-		}
-	}
-	s.report.Resources = append(s.report.Resources, c)
+// noteSecrets remembers the sensitive values of a state. A later error may quote one.
+func (s *subject) noteSecrets(v cty.Value) { s.addSecrets(s.resource, v) }
+
+// isLeftAlone reports whether the hints say so.
+func (s *subject) isLeftAlone(a *attribute) bool {
+	return a.isOrIsIn(func(outer *attribute) bool {
+		return slices.ContainsFunc(s.hints.leave, func(path string) bool { return strings.EqualFold(path, outer.path) })
+	})
 }

@@ -7,58 +7,62 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/go-cty/cty/convert"
 
 	"github.com/inplace/inplace/internal/guess"
 	"github.com/inplace/inplace/internal/tree"
 )
 
-// prose matches the attributes that hold text which people write freely.
-var prose = endsIn(`description|comment|message|note|title|summary|body|script|content|text|query|definition|data`)
+// A guesser thinks of values for the subject, and learns from the provider's errors.
+type guesser struct {
+	*subject
+	learnt map[*attribute]lessons
+	// invalid has the texts that failed validation where they only filled a gap.
+	invalid map[*attribute][]string
+}
 
 // guesses returns texts for a single value of a, the likeliest first.
-func (s *subject) guesses(a *attribute) []string {
-	learnt := s.learnt[a]
+func (g *guesser) guesses(a *attribute) []string {
+	learnt := g.learnt[a]
 	if a.elementType() == cty.Bool {
 		return []string{"true", "false"}
 	}
 	if learnt.closed {
 		return learnt.texts
 	}
-	if role := s.roleOf(a); role == address || role == guarded {
+	if role := g.roleOf(a); role == address || role == guarded {
 		return nil
 	}
 	if a.elementType() == cty.Number {
-		return slices.Concat(s.namesakes(a), nextNumber(a.in(s.seed.Value)), learnt.texts, atMost(2, guess.Numbers(a.Description, "")), []string{"10", "1", "100"})
+		return slices.Concat(g.namesakes(a), nextNumber(a.in(g.seed.Value)), learnt.texts, atMost(2, guess.Numbers(a.Description, "")), []string{"10", "1", "100"})
 	}
-	configured := firstText(a.in(s.base))
-	listed := s.shuffled(withoutWildcards(guess.Listed(a.Description)))
-	switch s.roleOf(a) {
+	configured := firstText(a.in(g.base))
+	listed := g.shuffled(withoutWildcards(guess.Listed(a.Description)))
+	switch g.roleOf(a) {
 	case ownName:
 		if hostLike.MatchString(configured) {
-			return []string{s.word + "." + configured}
+			return []string{g.word + "." + configured}
 		}
-		return longer(configured, s.word, "-", "_", "")
+		return longer(configured, g.word, "-", "_", "")
 	case location:
 		if configured == "" {
-			return []string{s.word, "/" + s.word + "/"}
+			return []string{g.word, "/" + g.word + "/"}
 		}
-		return append(longer(configured, s.word, "", "/"), configured+s.word+"/")
+		return append(longer(configured, g.word, "", "/"), configured+g.word+"/")
 	case reference:
-		return slices.Concat(listed, s.made(a, a.Name), s.made(a, a.Description), []string{s.word})
+		return slices.Concat(listed, g.made(a, a.Name), g.made(a, a.Description), []string{g.word})
 	}
 	var written []string
 	if prose.MatchString(a.Name) {
 		written = []string{"It's a test."}
 	}
-	return slices.Concat(listed, s.made(a, a.Name), s.namesakes(a), withoutWildcards(guess.Quoted(a.Description)), guess.ForName(a.Name), learnt.texts,
-		written, atMost(2, s.made(a, a.Description)), atMost(2, guess.ForWords(a.Description)), []string{s.word})
+	return slices.Concat(listed, g.made(a, a.Name), g.namesakes(a), withoutWildcards(guess.Quoted(a.Description)), guess.ForName(a.Name), learnt.texts,
+		written, atMost(2, g.made(a, a.Description)), atMost(2, guess.ForWords(a.Description)), []string{g.word})
 }
 
 // namesakes returns what the config has for attributes of the same name in other blocks.
-func (s *subject) namesakes(a *attribute) (texts []string) {
-	for _, other := range s.attributes {
-		if text := firstText(other.in(s.base)); other != a && other.Name == a.Name && text != "" && !other.isSecret() {
+func (g *guesser) namesakes(a *attribute) (texts []string) {
+	for _, other := range g.attributes {
+		if text := firstText(other.in(g.base)); other != a && other.Name == a.Name && text != "" && !other.isSecret() {
 			texts = append(texts, text)
 		}
 	}
@@ -66,16 +70,16 @@ func (s *subject) namesakes(a *attribute) (texts []string) {
 }
 
 // learn takes values for a from an error about the text that it had.
-func (s *subject) learn(a *attribute, message, text string) {
-	learnt := s.learnt[a]
+func (g *guesser) learn(a *attribute, message, text string) {
+	learnt := g.learnt[a]
 	texts := guess.Listed(message)
 	switch {
 	case learnt.closed || a.isBlock():
 		return
 	case a.elementType() == cty.Number:
 		texts = atMost(3, guess.Numbers(message, text))
-	case len(texts) > 0 && s.roleOf(a) <= reference && s.roleOf(a) != ownName:
-		s.learnt[a] = lessons{texts: s.shuffled(withoutWildcards(texts)), closed: true}
+	case len(texts) > 0 && g.roleOf(a) <= reference && g.roleOf(a) != ownName:
+		g.learnt[a] = lessons{texts: g.shuffled(withoutWildcards(texts)), closed: true}
 		return
 	case learnt.hasValid:
 		return // a value of the attribute's own kind is better than any that an error suggests
@@ -87,7 +91,7 @@ func (s *subject) learn(a *attribute, message, text string) {
 			learnt.texts = append(learnt.texts, text)
 		}
 	}
-	s.learnt[a] = learnt
+	g.learnt[a] = learnt
 }
 
 // lessons are the values that a provider's errors suggest. If closed, there are no others.
@@ -104,7 +108,7 @@ const mostLearnt = 8
 var words = regexp.MustCompile(`[a-z0-9]+`)
 
 // made returns the names or ids of the resources that exist and whose kind a text mentions.
-func (s *subject) made(a *attribute, text string) (texts []string) {
+func (g *guesser) made(a *attribute, text string) (texts []string) {
 	mentioned := words.FindAllString(strings.ToLower(text), -1)
 	fields := handles
 	for _, field := range fields {
@@ -112,10 +116,10 @@ func (s *subject) made(a *attribute, text string) (texts []string) {
 			fields = []string{field}
 		}
 	}
-	for _, other := range s.others {
+	for _, other := range g.others {
 		noun := other.Type[strings.LastIndex(other.Type, "_")+1:]
 		// A description speaks of its own resource all the time.
-		itself := other.Type == s.Type && text != a.Name
+		itself := other.Type == g.Type && text != a.Name
 		if itself || (!slices.Contains(mentioned, noun) && !slices.Contains(mentioned, noun+"s")) {
 			continue
 		}
@@ -124,7 +128,7 @@ func (s *subject) made(a *attribute, text string) (texts []string) {
 			if field == "id" && len(fields) > 1 && textOf(other.state.Get("name")) != "" {
 				break
 			}
-			if value != "" && value != firstText(a.in(s.base)) && !slices.Contains(texts, value) {
+			if value != "" && value != firstText(a.in(g.base)) && !slices.Contains(texts, value) {
 				texts = append(texts, value)
 			}
 		}
@@ -150,33 +154,8 @@ func nextNumber(v cty.Value) []string {
 	return []string{textOf(v.Multiply(cty.NumberIntVal(2)))}
 }
 
-// firstText returns a single value as text, or the first element of a collection.
-func firstText(v cty.Value) string {
-	if tree.Present(v) && v.Type().IsCollectionType() && v.LengthInt() > 0 {
-		v = v.AsValueSlice()[0]
-	}
-	return textOf(v)
-}
-
 func withoutWildcards(texts []string) []string {
 	return slices.DeleteFunc(texts, func(text string) bool { return strings.Contains(text, "*") || strings.Trim(text, "/ ") == "" })
 }
 
 func atMost[T any](n int, all []T) []T { return all[:min(n, len(all))] }
-
-// holding returns a value of a that has the texts: the first of them, unless a is a
-// collection. It reports false if they are not of its type.
-func (a *attribute) holding(texts ...string) (cty.Value, bool) {
-	var elements []cty.Value
-	for _, text := range texts {
-		element, err := convert.Convert(cty.StringVal(text), a.elementType())
-		if err != nil {
-			return cty.NilVal, false
-		}
-		elements = append(elements, element)
-	}
-	if !a.Type.IsCollectionType() {
-		return elements[0], true
-	}
-	return a.collect(elements, nil), true
-}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -197,6 +198,15 @@ func (r *run) retry(all []stuck) {
 	for _, s := range all {
 		if s.err = r.destroyNow(s.resource, s.state); s.err != nil {
 			r.stuck = append(r.stuck, s)
+		}
+	}
+}
+
+func (r *run) addSecrets(of *resource, v cty.Value) {
+	for _, text := range probe.SensitiveIn(of.driver.Schema(), v) {
+		// A value that we made up is no secret, and may be in any other attribute too.
+		if !slices.Contains(r.secrets, text) && !strings.Contains(strings.ToLower(text), r.word) {
+			r.secrets = append(r.secrets, text)
 		}
 	}
 }

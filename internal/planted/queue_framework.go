@@ -134,7 +134,7 @@ func (q *frameworkQueue) Create(ctx context.Context, req fwresource.CreateReques
 	resp.Diagnostics = req.Plan.Get(ctx, &m)
 	wanted := m.queue()
 	if !m.Retries.IsNull() {
-		backOff(wanted.Retries, q.fixed)
+		_ = backOff(wanted.Retries, q.fixed)
 	}
 	wanted.Urgent = wanted.Urgent && q.fixed
 	made, err := q.store.create(wanted)

@@ -90,7 +90,7 @@ func queueOf(d *schema.ResourceData) queue {
 
 func (q sdkQueue) create(_ context.Context, d *schema.ResourceData, store any) diag.Diagnostics {
 	wanted := queueOf(d)
-	backOff(wanted.Retries, q.fixed)
+	_ = backOff(wanted.Retries, q.fixed)
 	wanted.Urgent = wanted.Urgent && q.fixed
 	if _, err := store.(Store).create(wanted); err != nil {
 		return diag.FromErr(err)
