@@ -59,3 +59,15 @@ func TestNothingIsRespelledIntoSomethingElse(t *testing.T) {
 	s, a := only("key_prefix")
 	assert.True(t, slices.Equal([]string{"Logs/"}, s.respelled(a, "Logs")))
 }
+
+func TestOnlyAHelperThatFitsIsOffered(t *testing.T) {
+	_, a := only("target")
+	dotted, bare, capital := cty.StringVal("a.example.com."), cty.StringVal("a.example.com"), cty.StringVal("A.example.com")
+	d := difference{a, dotted, dotted, bare}
+	keepsCase := []readBack{{bare, bare}, {capital, capital}}
+	safe := slices.DeleteFunc(matches(d), func(m match) bool { return m.hides(keepsCase) })
+	assert.Equal(t, `diffsuppress.OptionalSuffix(".")`, append(safe, match{})[0].code)
+
+	a.Type = cty.DynamicPseudoType
+	assert.Empty(t, matches(d), "a table has no rule of spelling for a dynamic attribute")
+}
