@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -197,7 +196,7 @@ func defaultCredits(ctx context.Context, i *Instance, c strategy.Change) (string
 	if err != nil {
 		return "", false, err
 	}
-	family, _, _ := strings.Cut(string(t.InstanceType), ".")
+	family := familyOf(string(t.InstanceType))
 	out, err := call(ctx, api.GetDefaultCreditSpecification, &sdk.GetDefaultCreditSpecificationInput{InstanceFamily: types.UnlimitedSupportedInstanceFamily(family)})
 	mode := orZero(orZero(orZero(out).InstanceFamilyCreditSpecification).CpuCredits)
 	return mode, mode != "", err

@@ -3,7 +3,6 @@ package ec2
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
@@ -148,8 +147,7 @@ func groupMisfits(ctx context.Context, i *Instance, c strategy.Change, n needs, 
 }
 
 func changesCards(ctx context.Context, i *Instance, c strategy.Change) (bool, error) {
-	family := func(name string) string { return strings.SplitN(name, ".", 2)[0] }
-	if family(oldText(c)) == family(newText(c)) {
+	if familyOf(oldText(c)) == familyOf(newText(c)) {
 		return false, nil
 	}
 	var cards []int32

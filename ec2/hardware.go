@@ -165,6 +165,12 @@ func rebuild(ctx context.Context, i *Instance, _ strategy.Changes, from, to buil
 	)
 }
 
+// familyOf returns "m5" for "m5.large".
+func familyOf(instanceType string) string {
+	family, _, _ := strings.Cut(instanceType, ".")
+	return family
+}
+
 func isT3(instanceType string) bool { return strings.HasPrefix(instanceType, "t3.") }
 
 const cpuCredits = "credit_specification.cpu_credits"

@@ -17,14 +17,13 @@ import (
 // referenceRules refuses a replacement whose launch names something that does not exist.
 // What the same apply creates has an unknown id, and passes. A name does not.
 func (b *builder) referenceRules() {
-	const createFirst = "; if this config creates it, apply that part first"
 	b.impossible(b.check("the subnet is gone", noSuchSubnet), "the subnet does not exist")
 	b.impossible(b.check("the subnet is in another zone", subnetElsewhere), "the subnet is not in the availability zone")
 	b.impossible(b.check("the new zone does not offer the type", notOfferedAtLaunch), "its zone does not offer the instance type")
 	b.impossible(b.check("the private address is taken", addressIsTaken), "another interface has the private address; if this config frees it, apply that part first")
-	b.impossible(b.check("the key pair is gone", noSuchKeyPair), "the key pair does not exist"+createFirst)
-	b.impossible(b.check("a security group is gone", noSuchSecurityGroup), "a security group does not exist"+createFirst)
-	b.impossible(b.check("the placement group is gone", noSuchPlacementGroup), "the placement group does not exist"+createFirst)
+	b.impossible(b.check("the key pair is gone", noSuchKeyPair), "the key pair does not exist"+rules.CreateFirst)
+	b.impossible(b.check("a security group is gone", noSuchSecurityGroup), "a security group does not exist"+rules.CreateFirst)
+	b.impossible(b.check("the placement group is gone", noSuchPlacementGroup), "the placement group does not exist"+rules.CreateFirst)
 	b.impossible(b.check("a snapshot is gone or too large", badSnapshot), "a volume's snapshot does not exist, or is larger than the volume")
 	b.impossible(strategy.If("a primary IPv6 address is asked for with none", func(c strategy.Change) bool {
 		none := c.At("ipv6_address_count").Config()

@@ -177,7 +177,7 @@ func (i *Instance) awaitVolumes(ctx context.Context, wanted map[string]volumeSha
 // rigidVolumes reports a type without Elastic Volumes. The API says only which
 // types are of a previous generation, and some of those do have them.
 func rigidVolumes(t *types.InstanceTypeInfo, _ strategy.Change) bool {
-	family, _, _ := strings.Cut(string(t.InstanceType), ".")
+	family := familyOf(string(t.InstanceType))
 	elastic := []string{"c1", "c3", "c4", "g2", "g3", "g3s", "i2", "i3", "m1", "m3", "m4", "p2", "p3", "r3", "r4", "t2"}
 	return !orZero(t.CurrentGeneration) && t.Hypervisor == types.InstanceTypeHypervisorXen && !slices.Contains(elastic, family)
 }

@@ -20,13 +20,12 @@ const cannotCreate = "the new one could not be created: "
 // doomedRules refuses a replacement whose insert is sure to fail. What the same apply
 // creates passes if the config has its id or link, which are unknown. A name does not.
 func (b *builder) doomedRules() {
-	const createFirst = "; if this config creates it, apply that part first"
 	for _, obstacle := range []struct {
 		advice string
 		holds  rules.Question[*Instance]
 	}{
 		{"its zone does not offer the machine type, or its boot disk is for another architecture", lacksMachineType},
-		{"its image does not exist or may not be read" + createFirst, lacksImage},
+		{"its image does not exist or may not be read" + rules.CreateFirst, lacksImage},
 		{"its boot disk would be smaller than its image", cannotHoldImage},
 		{"a disk that it is to use would be deleted with the old instance; set auto_delete = false in an apply of its own first", losesOwnDisk},
 		{"it would get the old boot disk again, which has its name and another image, type or size; set auto_delete = true in an apply of its own first", reusesBootDisk},
@@ -34,10 +33,10 @@ func (b *builder) doomedRules() {
 		{"a disk, the subnet or a resource policy is in another zone or region", isElsewhere},
 		{"a disk that it is to use is attached to another instance; if this config detaches it, apply that part first", diskIsTaken},
 		{"its boot disk's type takes no provisioned IOPS or throughput", provisionsInVain},
-		{"a disk that it is to use does not exist" + createFirst, lacksDisk},
+		{"a disk that it is to use does not exist" + rules.CreateFirst, lacksDisk},
 		{"its zone does not offer the disk type", lacks(diskTypePaths)},
-		{"its network or subnet does not exist" + createFirst, lacks(networkPaths)},
-		{"a snapshot or a resource policy does not exist" + createFirst, lacks(otherPaths)},
+		{"its network or subnet does not exist" + rules.CreateFirst, lacks(networkPaths)},
+		{"a snapshot or a resource policy does not exist" + rules.CreateFirst, lacks(otherPaths)},
 		{"its nat_ip is ephemeral, and would be released with the old instance; reserve the address, or leave nat_ip out", losesAddress},
 	} {
 		b.ForbidDoomed(b.check(obstacle.advice, obstacle.holds), cannotCreate+obstacle.advice)
@@ -105,7 +104,7 @@ func lacksImage(ctx context.Context, vm *Instance, c strategy.Change) (bool, err
 }
 
 func cannotHoldImage(ctx context.Context, vm *Instance, c strategy.Change) (bool, error) {
-	size := strategy.As[int64](c.At(bootParams + "size").Config())
+	size := configuredAs[int64](c.At(bootParams + "size"))
 	if size == 0 {
 		return false, nil
 	}

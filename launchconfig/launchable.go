@@ -51,8 +51,7 @@ func forbidUnlaunchable[M any](b *rules.Builder, client func(M) EC2API) {
 			return found == o, err
 		}), string(o))
 	}
-	const createFirst = "; if this config creates it, apply that part first"
-	b.ForbidDoomed(ask(noSuchKeyPair), "choose a key pair that exists"+createFirst)
+	b.ForbidDoomed(ask(noSuchKeyPair), "choose a key pair that exists"+rules.CreateFirst)
 	b.ForbidDoomed(ask(noSuchGroup), "choose security groups that exist")
 	b.ForbidDoomed(strategy.If(uncreatable, func(c strategy.Change) bool {
 		return sha1Digest.Match(instances.UserDataBytes(configured[string](c.At(userData))))

@@ -47,7 +47,7 @@ func (in *investigator) fixFor(f fault) fix {
 	switch {
 	case f.class == ImportReplaces:
 		return fix{advice: "Make Read set the attribute from the server. If the server never reports it, have the importer take it from the id."}
-	case tree.Zero(d.configured) && d.configured.IsNull():
+	case d.configured.IsNull():
 		return fix{advice: "The server fills this in. Make the attribute computed, or give it the server's default."}
 	}
 	return fix{advice: "Make Create send the value and Read report it. If the server cannot take it, refuse it in a validator."}

@@ -22,8 +22,8 @@ var (
 	leastElements = regexp.MustCompile(`(?i)(\d+) item minimum|at least (\d+) elements`)
 )
 
-// Longest bounds a guess, as mostElements does a collection. An error may quote the value that it refuses, so guesses could
-// otherwise grow with each round.
+// Longest bounds the length of a guess, and mostElements that of a collection. An error may
+// quote the value that it refuses, so guesses could otherwise grow with each round.
 const (
 	Longest      = 1024
 	mostElements = 10

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/go-cty/cty"
 
+	"github.com/inplace/inplace/internal/ctyedit"
 	"github.com/inplace/inplace/internal/tree"
 )
 
@@ -62,7 +63,8 @@ func copied(config, written, old cty.Value) (count int, ok bool) {
 	switch t := config.Type(); {
 	case sameShape && t.IsObjectType():
 		for name := range t.AttributeTypes() {
-			more, ok := copied(config.GetAttr(name), attribute(written, name), attribute(old, name))
+			at := cty.Path{cty.GetAttrStep{Name: name}}
+			more, ok := copied(config.GetAttr(name), ctyedit.Get(written, at), ctyedit.Get(old, at))
 			if !ok {
 				return 0, false
 			}
@@ -79,27 +81,12 @@ func copied(config, written, old cty.Value) (count int, ok bool) {
 	count = 1 // a key or an element may be missing
 	for it := config.ElementIterator(); it.Next(); {
 		key, part := it.Element()
-		more, ok := copied(part, element(written, key), element(old, key))
+		at := cty.Path{cty.IndexStep{Key: key}}
+		more, ok := copied(part, ctyedit.Get(written, at), ctyedit.Get(old, at))
 		if !ok {
 			return 0, false
 		}
 		count += more
 	}
 	return count, true
-}
-
-var nothing = cty.NullVal(cty.DynamicPseudoType)
-
-func attribute(object cty.Value, name string) cty.Value {
-	if !tree.Present(object) || !object.Type().HasAttribute(name) {
-		return nothing
-	}
-	return object.GetAttr(name)
-}
-
-func element(collection, key cty.Value) cty.Value {
-	if v, err := (cty.IndexStep{Key: key}).Apply(collection); err == nil {
-		return v
-	}
-	return nothing
 }

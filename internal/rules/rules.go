@@ -12,6 +12,10 @@ import (
 	"github.com/inplace/inplace/strategy"
 )
 
+// CreateFirst ends the advice of a refusal for something that a config names, and that does
+// not exist yet.
+const CreateFirst = "; if this config creates it, apply that part first"
+
 // A Cost completes a match to a rule.
 type Cost = func(strategy.Match) strategy.Rule
 
