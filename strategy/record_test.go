@@ -5,6 +5,7 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/assert"
@@ -95,6 +96,42 @@ func TestTheRecordHoldsNamesAndNoValues(t *testing.T) {
 		{"name": "name"}, {"name": "secrets"}, {"name": "tags", "parts": [{"name": "env"}]}
 	]}}`, string(record.Get(created.State.Private, record.Key)))
 	assert.NotContains(t, string(created.State.Private), "note")
+}
+
+// A provider is not told which resource a call is for. The config of one that leaves a value
+// out looks like that of another which ignores it.
+func TestAWrittenValueStandsWhateverAlikeResourcesLeaveOut(t *testing.T) {
+	for _, tc := range []struct{ path, state, written, alike, want string }{
+		{"tier", `tier = "basic"`, `tier = "basic"`, ``, `"basic"`},
+		{"tier", `tier = "basic"; tags = {a = "1"}`, `tier = "basic"; tags = {a = "1"}`, `tags = {a = "2"}`, `"basic"`},
+		{"disk.x.iops", `disk { name = "x"; iops = 5 }`, `disk { name = "x"; iops = 5 }`, `disk { name = "x" }`, "5"},
+		{"disk.x.iops", `disk { name = "x"; iops = 5 }`, `disk { name = "x"; iops = 5 }`, ``, "5"},
+		// These ignore something. The other config is the closer one in the first.
+		{"tier", `tier = "basic"; script = "s"; tags = {a = "1"}`, `tier = "basic"`, `script = "s"; tags = {a = "1"}`, `"basic"`},
+		{"tier", `tier = "basic"`, ``, `tier = "premium"`, "null"},
+		{"disk.x.iops", `disk { name = "x"; iops = 5 }`, `disk { name = "x" }`, `disk { name = "x"; iops = 6 }`, "null"},
+	} {
+		var got string
+		sees := strategy.If("it looks", func(c strategy.Change) bool {
+			got = engine.Literal(c.At(tc.path).Config())
+			return true
+		})
+		r := recordedDriver(t, strategy.Wrap, strategy.Keep("script"), strategy.Key("disk", "name"), strategy.On("size").When(sees).Live())
+		resized := func(text string) cty.Value {
+			config, err := r.Config(tableLines(`name = "a"; size = "large"; ` + text))
+			require.NoError(t, err)
+			return config
+		}
+		state, err := r.State(tableLines(`name = "a"; size = "small"; ` + tc.state))
+		require.NoError(t, err)
+		for _, text := range []string{tc.written, tc.alike} {
+			_, _, err = r.Validate(t.Context(), resized(text))
+			require.NoError(t, err)
+		}
+		_, err = r.Answer(t.Context(), state, resized(tc.state))
+		require.NoError(t, err)
+		assert.Equal(t, tc.want, got, "%s of {%s} beside {%s}", tc.path, tc.written, tc.alike)
+	}
 }
 
 func TestRevertToAnswer(t *testing.T) {

@@ -202,3 +202,29 @@ func TestAlikeResourcesDoNotShareARecord(t *testing.T) {
 		assert.Contains(t, address, ".b[")
 	}
 }
+
+func TestAValueThatMatchesTheCloudStandsBesideAnAlikeResource(t *testing.T) {
+	t.Parallel()
+	const afterB = "depends_on = [inplace_%s_instance.b]\n" // so that b is planned first
+	beside := func(a, b string) string { return a + with(b, `"a" {`, `"b" {`) }
+
+	parallel(t, "a core count is kept in a resize", func(t *testing.T) {
+		both := func(size, more string) string {
+			const threads = "threads_per_core = 2"
+			return beside(ec2Instance(size, fmt.Sprintf(afterB, "ec2"), block("cpu_options", threads, more)), ec2Instance(size, block("cpu_options", threads)))
+		}
+		r := start(t, unpinned, both("m5.xlarge", ""))
+		require.NoError(t, r.apply(both("m5.2xlarge", "core_count = 2")).Err)
+		assert.Equal(t, 2, r.instance().CoreCount)
+		r.RequireEmptyPlan()
+	})
+	parallel(t, "a Spot instance that asks to migrate is refused", func(t *testing.T) {
+		both := func(a, b string) string {
+			other := with(gceInstance("n2-standard-2", allowStop, b), `= "a"`, `= "b"`)
+			return beside(gceInstance("n2-standard-2", allowStop, fmt.Sprintf(afterB, "gce"), a), other)
+		}
+		const spot = `provisioning_model = "SPOT"`
+		r := start(t, unpinned, both("", ""))
+		r.refuses(both(block("scheduling", spot, `on_host_maintenance = "MIGRATE"`), block("scheduling", spot)), "a Spot or preemptible instance takes")
+	})
+}

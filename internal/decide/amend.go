@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/go-cty/cty"
 
+	"github.com/inplace/inplace/internal/ctyedit"
 	"github.com/inplace/inplace/internal/guard"
 	"github.com/inplace/inplace/internal/record"
 	"github.com/inplace/inplace/internal/tree"
@@ -22,7 +23,7 @@ func (t *Table) Amend(ctx context.Context, req Request, written []cty.Value) (*A
 		table:     t,
 		resource:  t.change(req.Input, req.scope()),
 		origin:    req.Record.Origin,
-		written:   written[0],
+		written:   written,
 	}
 	err := guard.Call(func() error {
 		a.Values = a.amend(site{Diff: a.resource.Diff, values: Values{req.Config, req.New}, was: req.Record.Config, now: a.Sets, path: cty.Path{}})
@@ -38,8 +39,8 @@ type amender struct {
 	table    *Table
 	resource Change
 	origin   record.Origin
-	written  cty.Value
-	err      error // the first
+	written  []cty.Value // the likeliest first
+	err      error       // the first
 }
 
 // A site is one attribute or block on that walk.
@@ -66,10 +67,17 @@ func (a *amender) amend(s site) Values {
 		return a.parts(s)
 	}
 	// Only ignore_changes can have put in the config what is not written there.
-	if n.Computed && s.now == nil && s.values.Config.RawEquals(s.Old) && !a.table.Host.PlansAsConfigured {
+	if n.Computed && s.now == nil && s.values.Config.RawEquals(s.Old) && !a.table.Host.PlansAsConfigured && !a.mayBeWritten(s) {
 		s.values.Config = n.Null()
 	}
 	return s.values
+}
+
+// mayBeWritten reports whether any of the written configs has the value that s has. The
+// record needs all of them to agree, but here the loss would be a value that the user wrote.
+func (a *amender) mayBeWritten(s site) bool {
+	path, _ := s.Location()
+	return slices.ContainsFunc(a.written, func(written cty.Value) bool { return !ctyedit.Differs(written, a.resource.Config(), path) })
 }
 
 // leavesOut reports whether the config says nothing of s.
@@ -194,7 +202,7 @@ func (a *amender) keeps(s site) bool {
 		return !tree.Zero(at.Config()) && !at.Config().RawEquals(at.Old)
 	}
 	ignored := func(other *tree.Node) bool {
-		return other == other.Top() && other.Kind == tree.Scalar && !other.In(a.written).RawEquals(other.In(a.resource.Config()))
+		return other == other.Top() && other.Kind == tree.Scalar && !other.In(a.written[0]).RawEquals(other.In(a.resource.Config()))
 	}
 	neverSet := a.origin != record.Created && s.was == nil
 	return !slices.ContainsFunc(n.KeptUnless, changes) && (neverSet || slices.ContainsFunc(n.KeptUnless, ignored))

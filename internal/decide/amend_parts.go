@@ -147,7 +147,7 @@ func (a *amender) ignoredInPlace(s site, j int, given Values, there, partner cty
 	if s.path == nil || s.Node.IsSet() || !tree.Present(given.Config) || !tree.Present(given.Proposed) {
 		return given
 	}
-	written := ctyedit.Get(a.written, s.path.IndexInt(j))
+	written := ctyedit.Get(a.written[0], s.path.IndexInt(j))
 	if !tree.Present(written) {
 		return given
 	}
