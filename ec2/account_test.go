@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inplace/inplace/ec2/ec2test"
+	"github.com/inplace/inplace/examples/terraform-provider-inplace/provider/ec2instance"
 	"github.com/inplace/inplace/internal/engine"
 	"github.com/inplace/inplace/strategy"
 )
@@ -40,7 +41,7 @@ func TestTheCapacityLimitHoldsWithAClientThatRetries(t *testing.T) {
 			})
 		})
 	})
-	w.engine = ok(engine.ForResource(w.ctx, resource(), meta{client}, strategy.Wrap))
+	w.engine = ok(engine.ForResource(w.ctx, ec2instance.Resource(), meta{client}, strategy.Wrap))
 	w.apply("")
 	w.cloud.SetSoldOut("m5.xlarge", true)
 	w.cloud.Inject(ec2test.Fault{Action: "StartInstances", Code: "InternalError", Count: 1})

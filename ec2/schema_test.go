@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/inplace/inplace/ec2"
+	"github.com/inplace/inplace/examples/terraform-provider-inplace/provider/ec2instance"
 	"github.com/inplace/inplace/strategy"
 )
 
@@ -120,7 +121,7 @@ func TestEveryRuleAndStepNamesAnAWSAttribute(t *testing.T) {
 	for _, r := range planner.Table.Rules {
 		assert.True(t, known(r.Path()), r.Path())
 	}
-	example := resource().CoreConfigSchema().ImpliedType()
+	example := ec2instance.Resource().CoreConfigSchema().ImpliedType()
 	for _, s := range planner.Steps {
 		for _, path := range s.For {
 			assert.True(t, known(path), path)

@@ -26,7 +26,7 @@ func errorReply(status int, code string) strategytest.Reply {
 
 func sweepOf(before, after string, found strategy.Power, sample int) strategytest.Sweep {
 	return strategytest.Sweep{
-		Resource: resource(), Before: hcl(before), After: hcl(after), Sample: sample,
+		Resource: ec2instance.Resource(), Before: hcl(before), After: hcl(after), Sample: sample,
 		Irreversible: []string{"modify volumes", "enable primary IPv6 address"},
 		Cloud: func(f *strategytest.Faults) strategytest.Cloud {
 			cloud := ec2test.New(ec2test.Options{Now: f.Now, StartTime: time.Millisecond, StopTime: time.Millisecond})

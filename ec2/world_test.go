@@ -41,8 +41,6 @@ func newClient(transport http.RoundTripper) *sdk.Client {
 	})
 }
 
-var resource = sync.OnceValue(ec2instance.Resource)
-
 // A world is a fake cloud on a virtual clock, and one instance's state.
 type world struct {
 	t      testing.TB
@@ -60,7 +58,7 @@ func newWorld(t testing.TB, options ec2test.Options) *world {
 	w.ctx, w.cloud = clock.With(t.Context(), w.clock), ec2test.New(options)
 	w.client = newClient(w.cloud.Transport())
 	var err error
-	w.engine, err = engine.ForResource(w.ctx, resource(), meta{w.client}, func(s tfprotov5.ProviderServer) tfprotov5.ProviderServer {
+	w.engine, err = engine.ForResource(w.ctx, ec2instance.Resource(), meta{w.client}, func(s tfprotov5.ProviderServer) tfprotov5.ProviderServer {
 		return createOnce{strategy.Wrap(s)}
 	})
 	require.NoError(w.t, err)

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -54,8 +53,6 @@ func TestMain(m *testing.M) {
 	log.SetOutput(io.Discard) // the SDK's
 	m.Run()
 }
-
-var example = sync.OnceValue(gceinstance.Resource)
 
 var baseConfig = []string{
 	`name = "vm"`,
@@ -116,7 +113,9 @@ type world struct {
 	state  engine.State
 }
 
-func newWorld(t *testing.T, opts gcetest.Options) *world { return worldOf(t, example(), opts) }
+func newWorld(t *testing.T, opts gcetest.Options) *world {
+	return worldOf(t, gceinstance.Resource(), opts)
+}
 
 func worldOf(t *testing.T, r *schema.Resource, opts gcetest.Options) *world {
 	w := &world{T: t, clock: new(clock.Virtual)}

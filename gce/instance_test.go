@@ -16,6 +16,7 @@ import (
 	"google.golang.org/api/compute/v1"
 	"google.golang.org/api/googleapi"
 
+	"github.com/inplace/inplace/examples/terraform-provider-inplace/provider/gceinstance"
 	"github.com/inplace/inplace/gce"
 	"github.com/inplace/inplace/gce/gcetest"
 	"github.com/inplace/inplace/internal/engine"
@@ -222,7 +223,7 @@ func TestLocalSSDsThatComeWithTheTypeReplaceNothing(t *testing.T) {
 	for _, text := range []string{config(), config(scratchDisk)} {
 		w := newWorld(t, gcetest.Options{})
 		var err error
-		w.driver, err = engine.ForResource(w.ctx, example(), connect(bundling{w.cloud.Transport()}), strategy.Wrap)
+		w.driver, err = engine.ForResource(w.ctx, gceinstance.Resource(), connect(bundling{w.cloud.Transport()}), strategy.Wrap)
 		require.NoError(t, err)
 		w.apply(text)
 		assert.Len(t, w.vm().Disks, 2)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/inplace/inplace/examples/terraform-provider-inplace/provider/gceinstance"
 	"github.com/inplace/inplace/gce"
 	"github.com/inplace/inplace/gce/gcetest"
 	"github.com/inplace/inplace/internal/sweepsize"
@@ -115,7 +116,7 @@ func TestSweep(t *testing.T) {
 			t.Run(c.name+" from "+string(found), func(t *testing.T) {
 				t.Parallel()
 				strategytest.Sweep{
-					Resource: example(), Before: config(c.before...), After: config(c.after...), Cloud: sweepCloud(found, c.takes),
+					Resource: gceinstance.Resource(), Before: config(c.before...), After: config(c.after...), Cloud: sweepCloud(found, c.takes),
 					Irreversible: []string{"grow boot disk", "set boot disk performance"}, Sample: sweepsize.Sample(*sample),
 				}.Run(t)
 			})
@@ -153,7 +154,7 @@ func TestOneRefusalDoesNotCostAReservedAddress(t *testing.T) {
 	t.Parallel()
 	at := func(ip string) string { return config(nic(accessConfig(`nat_ip = "` + ip + `"`))) }
 	count := strategytest.Sweep{
-		Resource: example(), Before: at("203.0.113.1"), After: at("203.0.113.2"), Cloud: sweepCloud(strategy.Running, 0),
+		Resource: gceinstance.Resource(), Before: at("203.0.113.1"), After: at("203.0.113.2"), Cloud: sweepCloud(strategy.Running, 0),
 	}.Run(t)
 	assert.Positive(t, count.Pairs)
 }

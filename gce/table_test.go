@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/inplace/inplace/examples/terraform-provider-inplace/provider/gceinstance"
 	"github.com/inplace/inplace/gce"
 	"github.com/inplace/inplace/strategy"
 )
@@ -147,7 +148,7 @@ func TestEveryAttributeHasARuleOfItsOwn(t *testing.T) {
 }
 
 func TestTheExampleHasAllThatHasAStep(t *testing.T) {
-	ours := paths(example(), "", map[string]*schema.Schema{})
+	ours := paths(gceinstance.Resource(), "", map[string]*schema.Schema{})
 	actual := costs(gce.Table(meta.api))
 	for path, s := range paths(googleResource(t), "", map[string]*schema.Schema{}) {
 		if own := ours[path]; own != nil {
