@@ -41,8 +41,13 @@ func (b *builder) dataVolumeRules() {
 	flawed := func(text string, holds func(block strategy.Change) bool) strategy.Match {
 		return device.When(added).When(strategy.If(text, func(c strategy.Change) bool { return holds(c.At(block).Get(c.Key)) }))
 	}
+	newAndDeleted := strategy.If("a new block has it on", func(c strategy.Change) bool { return oldText(c.Sibling("device_name")) == "" && isOn(c) })
+	outlives := b.ask("the device has a volume that outlives the instance", ofInstance(func(in *types.Instance, c strategy.Change) bool {
+		p := plugAt(in, newText(c.Sibling("device_name")))
+		return p.volumeID != "" && !p.deleted
+	}))
 	b.Add(
-		device.When(added).Live(),
+		device.When(strategy.If("a block is added", func(c strategy.Change) bool { return oldText(c) == "" })).Live(),
 		device.When(removed).Stop("a volume that is mounted detaches safely only from a stopped instance; the volume is kept, with its data, until you delete it"),
 		device.When(removed).When(b.cannotStop).Refuse("this instance cannot be stopped to detach the volume safely; unmount and detach it yourself first"),
 		device.When(cannotAttach).When(addedOrRemoved).Replace(atLaunch).EvenIfUnknown(),
@@ -52,6 +57,8 @@ func (b *builder) dataVolumeRules() {
 			s := configuredShape(block)
 			return !s.valid() || (ebs.NeedsIOPS(s.kind) && s.iops == 0)
 		}).Refuse(shapeLimits),
+		strategy.Notice(block+".*.delete_on_termination", strategy.And(newAndDeleted, outlives),
+			"a new block adopts the volume that is at its device, which will then be deleted with the instance; to keep it, set this to false"),
 	)
 }
 
@@ -64,15 +71,6 @@ func mappingAt(in *types.Instance, device string) *types.EbsInstanceBlockDevice 
 	}
 	return nil
 }
-
-func addedBlocks(cs strategy.Changes) []strategy.Change {
-	return slices.DeleteFunc(cs.At("ebs_block_device").Elements(), func(b strategy.Change) bool { return !b.Old.IsNull() })
-}
-
-func removedBlocks(cs strategy.Changes) []strategy.Change { return addedBlocks(cs.Reverse()) }
-
-func addsVolumes(cs strategy.Changes) bool    { return len(addedBlocks(cs)) > 0 }
-func removesVolumes(cs strategy.Changes) bool { return len(removedBlocks(cs)) > 0 }
 
 // A plug is a volume in a device. The zero value is no volume.
 type plug struct {

@@ -63,7 +63,7 @@ func steps() []step {
 		carry(instanceTags, step{Name: setTags, For: []string{"tags", "tags_all"}}),
 		carry(metadata, step{Name: "set metadata options, with tags", For: []string{"metadata_options"}, When: servesTags, After: tagging}),
 		carry(volumeTags, step{Name: "set volume tags", For: append(volumePaths("tags", "tags_all"), "volume_tags")}),
-		carry(deleteOnTermination, step{Name: "set delete on termination", For: volumePaths("delete_on_termination")}),
+		carry(deleteOnTermination, step{Name: "set delete on termination", For: append(volumePaths("delete_on_termination"), devices...), When: setsDeletion}),
 
 		carry(securityGroups, step{Name: "set security groups", For: []string{"vpc_security_group_ids", "security_groups"}}),
 		carry(sourceDestCheck, step{Name: "set source/destination check", For: []string{"source_dest_check"}}),

@@ -108,6 +108,9 @@ func TestVolumes(t *testing.T) {
 		scenario{name: "a block is added", before: b, after: b + c, want: update, writes: "CreateVolume AttachVolume BlockDeviceMapping"},
 		scenario{name: "the last block is removed", before: b, after: " ", want: update, writes: "Stop DetachVolume Start", message: "kept"},
 		scenario{name: "a block for an attached volume adopts it", then: (*world).attachVolume, after: disk("z", `delete_on_termination = false; tags = {owner = "other"}`), want: update},
+		scenario{name: "and sets whether it outlives the instance", then: (*world).attachVolume, after: disk("z", `tags = {owner = "other"}`),
+			want: update, writes: "BlockDeviceMapping", message: "deleted with the instance"},
+		scenario{name: "either way", after: disk("a", "delete_on_termination = false"), want: update, writes: "BlockDeviceMapping"},
 		scenario{name: "gp2 has no IOPS to send or compare", before: root("iops = 500; throughput = 200") + disk("b", "volume_size = 10; iops = 500"), want: noOp},
 		scenario{name: "its baseline is not sent for gp3", after: root(`volume_type = "gp3"`), want: update, writes: "ModifyVolume"},
 		scenario{name: "a second change waits for the first", options: slow, after: root("volume_size = 20"), want: update, writes: "ModifyVolume", check: func(w *world) {

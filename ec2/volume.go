@@ -92,6 +92,15 @@ func blocksFor(cs strategy.Changes, device string, root bool) (blocks []strategy
 	return blocks
 }
 
+func addedBlocks(cs strategy.Changes) []strategy.Change {
+	return slices.DeleteFunc(cs.At("ebs_block_device").Elements(), func(b strategy.Change) bool { return !b.Old.IsNull() })
+}
+
+func removedBlocks(cs strategy.Changes) []strategy.Change { return addedBlocks(cs.Reverse()) }
+
+func addsVolumes(cs strategy.Changes) bool    { return len(addedBlocks(cs)) > 0 }
+func removesVolumes(cs strategy.Changes) bool { return len(removedBlocks(cs)) > 0 }
+
 // A volumeShape is what ModifyVolume changes. In one that is wanted, zero is left to EC2.
 type volumeShape struct {
 	kind                   string
@@ -309,6 +318,12 @@ var volumeTags = setting[map[string]taggedVolume]{
 // An attachment is how a volume is attached.
 type attachment struct{ root, deleted bool }
 
+// setsDeletion reports whether a block that is new, or that stays, sets delete_on_termination.
+func setsDeletion(cs strategy.Changes) bool {
+	blocks := slices.Concat(cs.At("root_block_device").Elements(), cs.At("ebs_block_device").Elements())
+	return addsVolumes(cs) || slices.ContainsFunc(blocks, func(b strategy.Change) bool { return !b.New.IsNull() && b.Get("delete_on_termination").Changed() })
+}
+
 var deleteOnTermination = setting[map[string]attachment]{
 	Read: fromDescription(func(in *types.Instance) map[string]attachment {
 		all := map[string]attachment{}
@@ -322,6 +337,12 @@ var deleteOnTermination = setting[map[string]attachment]{
 		for device, m := range now {
 			for _, b := range blocksFor(cs, device, m.root) {
 				m.deleted = changed(b.Get("delete_on_termination"), m.deleted)
+			}
+			// A new block adopts the volume, which an update that was cut short may have left.
+			for _, b := range addedBlocks(cs) {
+				if deleted := b.Get("delete_on_termination"); b.Key == device && !deleted.New.IsNull() {
+					m.deleted = isOn(deleted)
+				}
 			}
 			want[device] = m
 		}
