@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/go-cty/cty"
 
+	"github.com/inplace/inplace/internal/clock"
 	"github.com/inplace/inplace/internal/engine"
 	"github.com/inplace/inplace/internal/update"
 	"github.com/inplace/inplace/strategy"
@@ -72,17 +73,7 @@ func (r *sweeper) checkState(ctx context.Context, o *outcome, saved engine.State
 	// A busy cloud may refuse to remove the marker. The update then succeeds, with
 	// a warning that the next apply will remove it.
 	warnedOfMarker := o.metBusy() && len(claimed.Warnings) > 0
-	workLeft := o.err != nil || warnedOfMarker
-
-	// Planning is most of a run's cost, and runs far outnumber the states that they
-	// end in.
-	end := fmt.Sprint(setValues(fresh.Value), power(), workLeft)
-	singleFailure := len(o.faults) == 1 && !o.faults[0].kind.isSlow()
-	if singleFailure || !r.converged[end] {
-		before := len(o.broken)
-		r.converge(ctx, o, fresh, workLeft, power)
-		r.converged[end] = len(o.broken) == before
-	}
+	r.converge(ctx, o, fresh, o.err != nil || warnedOfMarker, power)
 }
 
 // converge checks that the update is finished. If it said that work is left, one
@@ -90,6 +81,7 @@ func (r *sweeper) checkState(ctx context.Context, o *outcome, saved engine.State
 func (r *sweeper) converge(ctx context.Context, o *outcome, state engine.State, workLeft bool, power func() strategy.Power) {
 	plan, err := r.driver.Plan(ctx, state, r.update.Config)
 	if err == nil && workLeft && plan.Action == engine.Update {
+		_ = clock.From(ctx).Sleep(ctx, slowTime) // for an operation that was left running; ctx never ends
 		var res engine.Result
 		if res, err = r.driver.Apply(ctx, plan); err == nil {
 			plan, err = r.driver.RefreshAndPlan(ctx, res.State, r.After)

@@ -2,7 +2,9 @@ package strategytest_test
 
 import (
 	"context"
+	"errors"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -81,6 +83,40 @@ func TestASweepCountsEveryFailure(t *testing.T) {
 	assert.Equal(t, 9, count.Slow)
 	assert.Equal(t, 19, count.Failed)
 	assert.Contains(t, log.text, `{Promise: strategytest.KeepsPower, Call: "resize", Reason: ""}, // 8 of them`)
+}
+
+// Two runs may end in the same state, and leave different clouds.
+func TestASweepFindsWhatAFailureLeavesOutOfState(t *testing.T) {
+	t.Parallel()
+	var locked bool // a sweep makes one run at a time
+	sweep := plainSweep(noWait)
+	newCloud := sweep.Cloud
+	sweep.Cloud = func(f *strategytest.Faults) strategytest.Cloud {
+		locked = false
+		return newCloud(f)
+	}
+	sweep.Resource.UpdateContext = func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+		vm := meta.(*cloudVM)
+		if locked {
+			return diag.Errorf("it is still locked")
+		}
+		err := vm.faults.Call(ctx, "lock", func() error { locked = true; return nil })
+		if err == nil {
+			err = vm.faults.Call(ctx, "resize", func() error { vm.size, locked = d.Get("size").(string), false; return nil })
+		}
+		if err != nil {
+			ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+			defer cancel()
+			d.Partial(true)
+			err = errors.Join(err, vm.faults.Call(ctx, "unlock", func() error { locked = false; return nil }))
+		}
+		return diag.FromErr(err)
+	}
+	sweep.Waivers = []strategytest.SweepWaiver{{Promise: strategytest.SavesTrueState, Reason: "a refresh mends it"}}
+	c := &complaints{TB: t}
+	sweep.Run(c)
+	assert.Contains(t, c.text, "it is still locked")
+	assert.Contains(t, c.text, "(unlock) is refused")
 }
 
 func TestSweepWaivers(t *testing.T) {

@@ -27,9 +27,8 @@ type sweeper struct {
 	sorter   *callSorter
 
 	create, update engine.Plan
-	created        cty.Value       // the state that update was planned from, before its refresh
-	final          strategy.Power  // where the update leaves the machine with no fault
-	converged      map[string]bool // end states from which the next apply is known to finish
+	created        cty.Value      // the state that update was planned from, before its refresh
+	final          strategy.Power // where the update leaves the machine with no fault
 }
 
 func newSweeper(s Sweep) (*sweeper, error) {
@@ -40,7 +39,7 @@ func newSweeper(s Sweep) (*sweeper, error) {
 		return nil, errors.New("with Synctest it must run inside synctest.Test, or it would really wait")
 	}
 	server := &sweepServer{plans: map[string]*tfprotov6.PlanResourceChangeResponse{}}
-	return &sweeper{Sweep: s, server: server, sorter: newCallSorter(s.Reads, s.Writes), converged: map[string]bool{}}, nil
+	return &sweeper{Sweep: s, server: server, sorter: newCallSorter(s.Reads, s.Writes)}, nil
 }
 
 // lastYearInABubble is far enough from 2000, when the clock of testing/synctest begins.
