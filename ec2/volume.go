@@ -338,13 +338,15 @@ var deleteOnTermination = setting[map[string]attachment]{
 			for _, b := range blocksFor(cs, device, m.root) {
 				m.deleted = changed(b.Get("delete_on_termination"), m.deleted)
 			}
-			// A new block adopts the volume, which an update that was cut short may have left.
-			for _, b := range addedBlocks(cs) {
-				if deleted := b.Get("delete_on_termination"); b.Key == device && !deleted.New.IsNull() {
-					m.deleted = isOn(deleted)
-				}
-			}
 			want[device] = m
+		}
+		// A new block adopts the volume at its device, which an update that was cut short may have left.
+		for _, b := range addedBlocks(cs) {
+			deleted := b.Get("delete_on_termination")
+			if m, attached := want[b.Key]; attached && !deleted.New.IsNull() {
+				m.deleted = isOn(deleted)
+				want[b.Key] = m
+			}
 		}
 		return want
 	}),
